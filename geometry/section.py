@@ -54,6 +54,10 @@ class Section:
         shift = np.clip((after - before) / (2 * max(2 * peak - before - after, 1e-12)), -1, 1)
         return float(t[top] + shift * (t[1] - t[0])), float(1 / peak)
 
+    def within_span(self, share: np.ndarray) -> np.ndarray:
+        """Contour parameters on the user's blade, for shares of each side from -1 to 1."""
+        return abs(share) * np.where(share < 0, *self.span)
+
     def wall(self, t: np.ndarray) -> np.ndarray:
         """Points of the user's blade, for `t` within `span`: the contour, with any pinch undone."""
         if not len(self.cap):
@@ -65,7 +69,7 @@ class Section:
         """The user's blade as a polygon: tail, lower side, nose, upper side, and the rest of the cap."""
         even = np.linspace(-1, 1, 2 * points_a_side + 1)
         share = 0.75 * np.sin(np.pi / 2 * even) + 0.25 * even
-        return np.r_[self.wall(abs(share) * np.where(share < 0, *self.span)), self.cap[1:-1]]
+        return np.r_[self.wall(self.within_span(share)), self.cap[1:-1]]
 
     def curvature(self, t: np.ndarray) -> np.ndarray:
         """Of the contour; positive where the blade is convex."""

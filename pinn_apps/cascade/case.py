@@ -1,5 +1,7 @@
 """A blade row at an operating point, in the solver's units: chords, and the inlet's total state."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +10,7 @@ import numpy as np
 from geometry.row import BladeRow
 from geometry.section import Section
 from geometry.section_input import read_section
-from pinn_apps.cascade.settings import CascadeSettings
+from pinn_apps.cascade.settings import CascadeSettings, overridden
 from pinn_apps.errors import InputError
 from pinn_apps.physics.gas import Gas
 from pinn_apps.storage import PathLike
@@ -59,6 +61,18 @@ class CascadeCase:
         if settings.exit_pressure is not None:
             exit_speed = gas.speed_at_pressure(settings.exit_pressure / settings.p_total)
         return cls(settings, BladeRow(section, pitch, stagger), gas, angle, inlet_speed, exit_speed)
+
+    @classmethod
+    def given(cls, airfoil: "PathLike | Section | CascadeCase", settings: Mapping[str, Any]) -> "CascadeCase":
+        """From a caller's keywords, unchecked. They override those of an `airfoil` that is a case."""
+        if isinstance(airfoil, CascadeCase):
+            return airfoil.changed(airfoil.section, settings)
+        name = os.fspath(airfoil) if isinstance(airfoil, os.PathLike) else getattr(airfoil, "name", airfoil)
+        return cls.of(CascadeSettings.checked({"airfoil": name, **settings}), airfoil)
+
+    def changed(self, section: Section, settings: Mapping[str, Any]) -> "CascadeCase":
+        """This case with another section and some other settings."""
+        return self.of(CascadeSettings.checked(overridden(dict(self.settings), settings)), section)
 
     @property
     def section(self) -> Section:

@@ -1,15 +1,13 @@
 """Whether a flow can be trusted, judged with no reference and on points that training has not seen."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+import torch
 
 from geometry.channel import CascadeChannel
-from geometry.conformal import ConformalMap
 from geometry.row import to_complex
 from pinn_apps.cascade.gates import Gates
-from pinn_apps.cascade.incompressible import IncompressibleFlows
 from pinn_apps.cascade.mapped_problem import balanced_residuals
 from pinn_apps.cascade.network import CascadeNetwork
 from pinn_apps.cascade.survey import State, Survey, Surveyor
@@ -35,22 +33,13 @@ _ALONG_CHORD = 0.25  # the wall's force that way is the suction on a thin nose, 
 class Verdict:
     checks: dict[str, float]
     peak_mach: float
+    choke_ratio: float  # the flow asked for, over the most that can pass
     survey: Survey
 
     @property
     def excess(self) -> float:
         """The worst check over its limit."""
         return max(self._excesses.values())
-
-    @cached_property
-    def choke_ratio(self) -> float:
-        """The flow asked for, over the most that can pass.
-
-        A choked solve bends its exit angle to let the mass through, so the incompressible angle is used.
-        """
-        case = self.survey.case
-        leaving = IncompressibleFlows(ConformalMap(case.row)).exit_velocity(case.inflow)
-        return case.choke_ratio(float(np.angle(leaving, deg=True)))
 
     @property
     def status(self) -> str:
@@ -88,6 +77,9 @@ class Checker:
         self._x = net.tensor(x)
         self._gates = Gates.across(net.case, _GATES)
         self._gate_points = net.encode_points(self._gates.points.ravel()) if self._gates.points.size else None
+        # A choked solve bends its exit angle to let the mass through, so the incompressible angle is used.
+        leaving = net.incompressible.exit_velocity(net.case.inflow)
+        self._choke_ratio = net.case.choke_ratio(float(np.angle(leaving, deg=True)))
 
     @np.errstate(all="ignore")  # a stagnant field divides by zero, and NaN fails every check
     def __call__(self) -> Verdict:
@@ -124,14 +116,16 @@ class Checker:
             "force_balance": np.hypot(_ALONG_CHORD * mismatch.real, mismatch.imag) / head,
         }
         peak_mach = max(state.mach.max() for state in (wall, inner, inlet, outlet))
-        return Verdict({name: float(value) for name, value in checks.items()}, float(peak_mach), survey)
+        figures = {name: float(value) for name, value in checks.items()}
+        return Verdict(figures, float(peak_mach), self._choke_ratio, survey)
 
     def _passage_flow(self, inlet: State) -> float:
         """Half the error in pressure that the wrong mass flow through the gates would make."""
         if self._gate_points is None:
             return 0.0
-        state = State(*self.net.values_of(self._gate_points).reshape(4, *self._gates.points.shape))
-        excess = (np.stack([state.rho * state.u, state.rho * state.v], 2) * self._gates.normals).sum((0, 2))
+        values = self.net.values_of(self._gate_points)
+        excess = self._gates.excess_flow(torch.from_numpy(values[0] * values[1:3]).T).numpy()
+        state = State(*values.reshape(4, *self._gates.points.shape))
         gain = state.rho * state.speed**2 / 2 / np.maximum(1 - state.mach**2, 0.2)
         return _rms(excess / inlet.flux * gain.mean(0))
 

@@ -9,23 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from geometry.row import around_blade, to_complex, to_xy
+from geometry.row import to_complex
 from geometry.section import Section
 from pinn_apps import storage
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.checks import Verdict
 from pinn_apps.cascade.end_planes import without_end_planes
 from pinn_apps.cascade.formulations import FORMULATIONS
-from pinn_apps.cascade.losses import estimate_losses
 from pinn_apps.cascade.network import CascadeNetwork
+from pinn_apps.cascade.probe_points import probe_points
 from pinn_apps.cascade.problem import CascadeProblem
 from pinn_apps.cascade.settings import CascadeSettings
+from pinn_apps.cascade.surface import Surface, losses_along
 from pinn_apps.cascade.survey import State
-from pinn_apps.errors import InputError
 from pinn_apps.training.history import History
 from pinn_apps.training.session import session
 
-_SURFACE_POINTS = 401
 _PLANE_TOLERANCE = 1e-4  # chords
 
 
@@ -42,12 +41,13 @@ class CascadeFlow:
     def of(cls, problem: CascadeProblem, verdict: Verdict, seed: int, began: float) -> "CascadeFlow":
         """`began` is when the solve did, by `time.perf_counter`."""
         with np.errstate(all="ignore"):
-            figures = without_end_planes(verdict.survey).performance() | {"peak_mach": verdict.peak_mach}
+            figures = without_end_planes(verdict.survey).performance(verdict.peak_mach)
+        surface = Surface.of(problem.net)
         results = {
             "status": verdict.status,
             "doubt": verdict.doubt,
             **figures,
-            **losses_of(problem.net, figures),
+            **losses_along(problem.case, surface.points, surface.mach, figures).summary(),
             "trailing_edge": problem.case.section.trailing_edge,
             "checks": verdict.checks,
             "steps": problem.model.history.steps,
@@ -89,10 +89,7 @@ class CascadeFlow:
 
         They are NaN inside a blade, ahead of the inlet plane and behind the outlet plane.
         """
-        xy = np.atleast_2d(np.asarray(points, float))
-        if xy.ndim != 2 or xy.shape[1] != 2:
-            raise InputError(f"points must have shape (N, 2), not {xy.shape}")
-        row, units = self.case.row, self.case.units
+        xy, row, units = probe_points(points), self.case.row, self.case.units
         known = abs(xy[:, 0] - row.axial_chord / 2) < (row.outlet_x - row.inlet_x) / 2 + _PLANE_TOLERANCE
         known &= np.isfinite(xy[:, 1])
         known[known] = ~row.in_blade(to_complex(xy[known]), tolerant=True)
@@ -112,7 +109,8 @@ class CascadeFlow:
 
     def surface(self) -> dict[str, np.ndarray]:
         """The columns of `surface.csv`: from the tail over the lower side, the nose and the upper side."""
-        gas, (z, p, mach) = self.case.gas, _along_blade(self.net)
+        gas, (unstaggered, p, mach) = self.case.gas, Surface.of(self.net)
+        z = unstaggered * self.case.row.direction
         inlet_p = gas.pressure(gas.speed_at_mach(self.inlet_mach))
         cp = (p - inlet_p) / (gas.gamma / 2 * inlet_p * self.inlet_mach**2)
         return {
@@ -122,6 +120,11 @@ class CascadeFlow:
             "cp": cp,
             "isentropic_mach": mach,
         }
+
+    def mach_along_chord(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distance along the chord and the isentropic Mach number, for the rows of `surface()`."""
+        surface = Surface.of(self.net)
+        return surface.points.real, surface.mach
 
     def save(self, folder: storage.PathLike) -> None:
         """Write the model, `result.json`, `settings.json`, `surface.csv` and `history.csv`."""
@@ -155,24 +158,3 @@ class CascadeFlow:
             net = FORMULATIONS[recipe["formulation"]].network(case, recipe["hidden"])
             net.adopt(under("weights."))
         return cls(net, facts["results"], History.from_arrays(arrays), facts["solver"])
-
-
-def losses_of(net: CascadeNetwork, figures: Mapping[str, float]) -> dict[str, Any]:
-    """The estimates of separation and loss, for a flow with these performance figures."""
-    case, (z, _, mach) = net.case, _along_blade(net)
-    ends = {name: figures[name] for name in ("inlet_mach", "exit_mach", "inlet_angle_deg", "exit_angle_deg")}
-    return estimate_losses(
-        to_xy(z), mach, reynolds=case.settings.reynolds, pitch=case.pitch, gamma=case.gas.gamma, **ends
-    ).summary()
-
-
-def _along_blade(net: CascadeNetwork) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Points of the user's blade, with the pressure and the isentropic Mach number at each."""
-    row, gas = net.case.row, net.case.gas
-    share = around_blade(np.linspace(0, 1, _SURFACE_POINTS))
-    t = abs(share) * np.where(share < 0, *row.section.span)
-    # The speed falls to zero only within a hair of the tail, so the ends take their neighbours' values.
-    p = net.values_at(row.wall(np.clip(t, t[1], t[-2])))[3]
-    if not len(row.section.cap):
-        p[[0, -1]] = (p[0] + p[-1]) / 2
-    return row.section.wall(t) * row.direction, p, gas.mach(gas.speed_at_pressure(p.clip(max=1)))

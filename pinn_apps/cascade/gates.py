@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from torch import Tensor
 
 from geometry.row import to_xy
 from pinn_apps.cascade.case import CascadeCase
@@ -39,3 +40,7 @@ class Gates(NamedTuple):
         lines = lines[:, chosen]
         normals = -0.5j * spans[chosen] * _WEIGHTS[:, None] * case.depth(lines.real) / row.pitch
         return cls(np.r_[lines, inlet], to_xy(np.r_[normals, np.full(inlet.shape, -1 / _ON_INLET)]))
+
+    def excess_flow(self, mass_flux: Tensor) -> Tensor:
+        """Each gate's mass flow less the inlet's, over the pitch. `mass_flux` (N, 2) is at `points`."""
+        return (mass_flux.reshape(self.normals.shape) * mass_flux.new_tensor(self.normals)).sum((0, 2))

@@ -6,10 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from geometry.conformal import ConformalMap
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.end_planes import wave_rate
-from pinn_apps.cascade.incompressible import IncompressibleFlows
 from pinn_apps.cascade.network import CascadeNetwork
 from pinn_apps.physics import euler
 from pinn_apps.physics.field import Field
@@ -35,9 +33,7 @@ class MappedNetwork(CascadeNetwork):
     def __init__(self, case: CascadeCase, hidden: Sequence[int]) -> None:
         super().__init__(case, [len(_FEATURE_PARITY), *hidden, len(_OUTPUT_PARITY)])
         self.layers[-1].data.mul_(0.1)
-        self.mapping = ConformalMap(case.row)
-        self.flows = IncompressibleFlows(self.mapping)
-        leaving = self.flows.exit_velocity(case.inflow)
+        leaving = self.incompressible.exit_velocity(case.inflow)
         inlet_speed, exit_speed = case.end_speeds(float(np.angle(leaving, deg=True)))
         self.speed = max(inlet_speed, exit_speed)
         level = min(inlet_speed, exit_speed / abs(leaving))
@@ -53,13 +49,14 @@ class MappedNetwork(CascadeNetwork):
 
     def encode(self, x: Tensor, derivatives: bool) -> Encoded:
         z = torch.complex(x[:, 0].double(), x[:, 1].double())
-        mapped = self.mapping(z)
+        mapping = self.incompressible.mapping
+        mapped = mapping(z)
 
         def jet(analytic: Tensor) -> Tensor:
             return torch.cat([analytic, 1j * analytic[1:]]) if derivatives else analytic[:1]
 
-        front, back = jet(self.mapping.ends(mapped)).unbind(2)
-        flows = jet(self.flows(mapped, derivatives) @ z.new_tensor(self._mix))
+        front, back = jet(mapping.ends(mapped)).unbind(2)
+        flows = jet(self.incompressible(mapped, derivatives) @ z.new_tensor(self._mix))
         w = flows[..., 0] / self.speed
         # The local speed and the velocity across the chord, bounded: compressibility follows them closely.
         squared = (w[0].conj() * w).real

@@ -28,6 +28,7 @@ class MappedProblem(CascadeProblem):
     equation_names = euler.ISENTROPIC
     condition_names = ("wall", "inlet", "outlet", "inlet_mach", "mass_balance", "passage_flow", "circulation")
     path_is_fallback = True
+    checks_rank_weights = True
 
     # The real flow's speed is this fraction of the network's: less than 1 at an easier operating point.
     fraction = 1.0
@@ -86,13 +87,12 @@ class MappedProblem(CascadeProblem):
         ring, steps = row.quadrature(on_wall)
         contour = net.tensor(to_xy(np.r_[steps, np.repeat([-1j, 1j], count) * row.pitch / count]) / net.speed)
         gates = Gates.across(case, _GATES)
-        normals = net.tensor(gates.normals / (net.speed * row.throat / row.pitch))
 
         def mass_balance(velocity: Tensor) -> Tensor:
             return self._mass_flux(velocity)[None, :, 0] @ in_less_out
 
         def passage_flow(velocity: Tensor) -> Tensor:
-            return (self._mass_flux(velocity).view_as(normals) * normals).sum((0, 2))
+            return gates.excess_flow(self._mass_flux(velocity)) * (row.pitch / (net.speed * row.throat))
 
         conditions = [
             self.condition("mass_balance", ends, mass_balance),

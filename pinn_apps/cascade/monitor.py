@@ -14,10 +14,15 @@ _ANGLE, _FORCE, _PRESSURE = 0.008, 2.5e-4, 1e-3
 _CHECKS, _CHECKS_COLD = 3, 7  # from random weights, the force drifts for longer
 _CHECKS_AFTER_DRAW = 2
 _FAR_WORSE = 3
+_FAR_FROM_CONVERGED = 10  # times the checks' limits
+_BEYOND_DOUBT = 1.03  # a peak Mach number or choke ratio that no more training will bring under 1
 
 
 class Monitor(dde.callbacks.Callback):
-    """Stops training once the checks pass and the answer has settled, and keeps the best weights."""
+    """Stops a solve once the checks pass and the answer has settled, or once they cannot come to pass.
+
+    It keeps the best weights.
+    """
 
     def __init__(self, problem: CascadeProblem, cold: bool) -> None:
         super().__init__()
@@ -25,6 +30,7 @@ class Monitor(dde.callbacks.Callback):
         self.best: Verdict | None = None
         self.weights: dict[str, np.ndarray] = {}
         self._least = np.inf
+        self._stages_begun = 0
         self._before_draw: Survey | None = None
         self._since_draw = _CHECKS_AFTER_DRAW
         self._earlier: deque[Survey] = deque(maxlen=_CHECKS_COLD if cold else _CHECKS)
@@ -37,12 +43,12 @@ class Monitor(dde.callbacks.Callback):
         self.latest = self.checker()
         self._least = min(self._least, self.latest.excess)
         allowed = 1 if self._least <= 1 else _FAR_WORSE * self._least
-        # A formulation that starts from an empty channel scores well there, with no lift at all.
-        if self.best is None or self.latest.excess <= allowed or not self.problem.path_is_fallback:
+        if self.best is None or self.latest.excess <= allowed or not self.problem.checks_rank_weights:
             self.best, self.weights = self.latest, self.problem.net.weights()
         return self.best
 
     def on_train_begin(self) -> None:
+        self._stages_begun += 1
         self.check()
 
     def on_epoch_end(self) -> None:
@@ -59,6 +65,19 @@ class Monitor(dde.callbacks.Callback):
             # An answer can settle on a quirk of the points, so it has to survive a new draw.
             self.model.data.resample_train_points(True, False)
             self._before_draw, self._since_draw = now, 0
+
+    def on_train_end(self) -> None:
+        """A stage has used all its steps: stop unless the next can help."""
+        problem, first = self.problem, self._stages_begun == 1
+        if self.model.stop_training or problem.on_path or not problem.checks_rank_weights:
+            return
+        best = self.check()
+        problem.direct_solve_failed = first and best.excess > _FAR_FROM_CONVERGED
+        self.model.stop_training = (
+            (self.latest.excess <= 1 and not first)
+            or best.choke_ratio > _BEYOND_DOUBT
+            or (best.peak_mach > _BEYOND_DOUBT and not problem.direct_solve_failed)
+        )
 
 
 def _settled(before: Survey, now: Survey, slack: float = 1) -> bool:

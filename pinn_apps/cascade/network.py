@@ -2,12 +2,15 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
 
+from geometry.conformal import ConformalMap
 from geometry.row import to_xy
 from pinn_apps.cascade.case import CascadeCase
+from pinn_apps.cascade.incompressible import IncompressibleFlows
 from pinn_apps.errors import InputError
 from pinn_apps.physics.field import Field
 from pinn_apps.training.network import Encoded, JetNetwork
@@ -21,6 +24,10 @@ class CascadeNetwork(JetNetwork):
     def __init__(self, case: CascadeCase, sizes: Sequence[int]) -> None:
         super().__init__(sizes)
         self.case = case
+
+    @cached_property
+    def incompressible(self) -> IncompressibleFlows:
+        return IncompressibleFlows(ConformalMap(self.case.row))
 
     @property
     def hidden(self) -> tuple[int, ...]:

@@ -47,17 +47,19 @@ def draw_fields(mesh: FieldMesh, path: storage.PathLike) -> None:
 
 def draw_surface(flow: CascadeFlow, path: storage.PathLike) -> None:
     """Pressure coefficient and isentropic Mach number along the chord."""
-    surface = flow.surface()
-    along = ((surface["x"] + 1j * surface["y"]) / flow.case.row.direction).real
+    along, mach = flow.mach_along_chord()
     nose = len(along) // 2
     with figure(path, 10, 4, _heading(flow)) as drawn:
         left, right = drawn.subplots(1, 2)
-        for axes, key, label in (left, "cp", "$C_p$"), (right, "isentropic_mach", "isentropic Mach number"):
+        for axes, values, label in (
+            (left, flow.surface()["cp"], "$C_p$"),
+            (right, mach, "isentropic Mach number"),
+        ):
             for side, part in ("upper", slice(nose, None)), ("lower", slice(nose, None, -1)):
-                (line,) = axes.plot(along[part], surface[key][part], label=f"{side} side")
+                (line,) = axes.plot(along[part], values[part], label=f"{side} side")
                 if (place := flow.results[f"separation_{side}"]) is not None:
                     at = abs(along[part] - place).argmin()
-                    point = along[part][at], surface[key][part][at]
+                    point = along[part][at], values[part][at]
                     axes.plot(*point, "x", color=line.get_color(), label="estimated separation")
             axes.set(xlabel="distance along the chord", ylabel=label)
             axes.grid()
@@ -66,6 +68,10 @@ def draw_surface(flow: CascadeFlow, path: storage.PathLike) -> None:
         right.set_ylim(bottom=0)
 
 
+def warning(flow: CascadeFlow) -> str:
+    """For the end of a heading."""
+    return "" if flow.status == "ok" else f" ({flow.status}: not to be trusted)"
+
+
 def _heading(flow: CascadeFlow) -> str:
-    warning = "" if flow.status == "ok" else f" ({flow.status}: not to be trusted)"
-    return f"{title(flow.case)}, inlet Mach {flow.inlet_mach:.3f}{warning}"
+    return f"{title(flow.case)}, inlet Mach {flow.inlet_mach:.3f}{warning(flow)}"

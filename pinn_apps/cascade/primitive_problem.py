@@ -53,6 +53,7 @@ class PrimitiveProblem(CascadeProblem):
     equation_names = (*euler.PRIMITIVE, "total_pressure", "total_density")
     condition_names = ("inlet", "least_inflow", "outlet", "periodic", "wall")
     path_is_fallback = False
+    checks_rank_weights = False  # the empty channel would score well, with no lift at all
 
     def __init__(self, case: CascadeCase, recipe: CascadeRecipe) -> None:
         if case.exit_speed is None:

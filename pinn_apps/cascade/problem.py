@@ -16,7 +16,7 @@ from pinn_apps.cascade.weight_fields import WEIGHT_FIELDS, newly_exposed
 from pinn_apps.physics.field import Field
 from pinn_apps.settings import call_with_options, choose, require_known
 from pinn_apps.training.data import Condition, JetData, as_pde
-from pinn_apps.training.model import Model
+from pinn_apps.training.model import Model, mark
 
 
 class CascadeProblem:
@@ -28,6 +28,8 @@ class CascadeProblem:
     condition_names: ClassVar[tuple[str, ...]]
     # Whether the path from easy to hard is a fallback, or the way that every solve goes.
     path_is_fallback: ClassVar[bool]
+    # Whether the checks can judge unfinished weights, so that earlier ones may win and a solve be given up.
+    checks_rank_weights: ClassVar[bool]
 
     def __init__(self, case: CascadeCase, recipe: CascadeRecipe) -> None:
         for name in recipe.weights:
@@ -54,7 +56,21 @@ class CascadeProblem:
     def condition(self, name: str, z: np.ndarray, residual: Callable[[Tensor], Tensor]) -> Condition:
         return Condition(name, self.channel, to_xy(z), residual)
 
-    def draw_points(self, count: int) -> None:
+    def train(self, callbacks: Sequence[Any]) -> None:
+        """Stage after stage of the recipe, until a callback says stop."""
+        model = self.model
+        for index, stage in enumerate(self.recipe.stages):
+            self.net.widen([width + stage.widen for width in self.recipe.hidden])
+            if stage.points:
+                self._draw_points(stage.points)
+            if index:
+                change = "wider network" if stage.widen else "new points" if stage.points else stage.optimiser
+                mark(model, change)
+            model.run([stage], callbacks)
+            if model.stop_training or model.interrupted:
+                return
+
+    def _draw_points(self, count: int) -> None:
         data = self.model.data
         self.points = data.num_domain = count
         conditions = self.conditions()

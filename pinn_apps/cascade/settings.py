@@ -1,6 +1,7 @@
 """What a user says about a cascade, under the names of the command line."""
 
-from typing import Self
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -56,3 +57,11 @@ class CascadeSettings(Settings):
         if self.inlet_mach is None and self.exit_mach is None:
             return self.p_out or DEFAULT_P_OUT
         return None
+
+
+def overridden(
+    base: Mapping[str, Any], changes: Mapping[str, Any], groups: Iterable[tuple[str, ...]] = ALTERNATIVES
+) -> dict[str, Any]:
+    """`base` with `changes`, each of which also replaces its alternatives."""
+    replaced = {name for names in groups if changes.keys() & names for name in names}
+    return {name: value for name, value in base.items() if name not in replaced} | dict(changes)

@@ -1,6 +1,5 @@
 """From a blade and an operating point to a checked flow."""
 
-import os
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,20 +11,14 @@ from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.flow import CascadeFlow
 from pinn_apps.cascade.formulations import FORMULATIONS
 from pinn_apps.cascade.monitor import Monitor
-from pinn_apps.cascade.problem import CascadeProblem
 from pinn_apps.cascade.recipe import CascadeRecipe
-from pinn_apps.cascade.settings import CascadeSettings
 from pinn_apps.cascade.starts import start_from_shipped
 from pinn_apps.errors import InputError, Interrupted, UntrustedResult
 from pinn_apps.loading import load
 from pinn_apps.storage import PathLike
-from pinn_apps.training.model import mark
 from pinn_apps.training.session import choose_device, session
 
 Start = CascadeFlow | PathLike | Mapping[str, np.ndarray]
-
-_FAR_FROM_CONVERGED = 10  # times the checks' limits
-_BEYOND_DOUBT = 1.03  # a peak Mach number or choke ratio that no more training will bring under 1
 
 
 def solve_cascade(
@@ -52,7 +45,7 @@ def solve_cascade(
     began = time.perf_counter()
     if cold and start is not None:
         raise InputError("give start or cold, not both")
-    case, recipe = _case_of(airfoil, settings), CascadeRecipe.read(recipe)
+    case, recipe = CascadeCase.given(airfoil, settings), CascadeRecipe.read(recipe)
     weights = None if start is None else _weights_of(start, recipe)
 
     # Each step is a few small matrix products, which a GPU cannot start as fast as a CPU ends them.
@@ -65,7 +58,7 @@ def solve_cascade(
         elif not cold:
             start_from_shipped(problem)
         try:
-            _train(problem, monitor, [*own, monitor, *callbacks])
+            problem.train([*own, monitor, *callbacks])
         except KeyboardInterrupt:  # between stages; within one, the model catches it
             problem.model.interrupted = True
         verdict = monitor.check()
@@ -77,36 +70,6 @@ def solve_cascade(
     if strict and flow.doubt:
         raise UntrustedResult(flow.doubt, flow)
     return flow
-
-
-def _case_of(airfoil: PathLike | Section | CascadeCase, settings: Mapping[str, Any]) -> CascadeCase:
-    if isinstance(airfoil, CascadeCase):
-        return CascadeCase.of(
-            CascadeSettings.checked(dict(airfoil.settings) | dict(settings)), airfoil.section
-        )
-    name = os.fspath(airfoil) if isinstance(airfoil, os.PathLike) else getattr(airfoil, "name", airfoil)
-    return CascadeCase.of(CascadeSettings.checked({"airfoil": name, **settings}), airfoil)
-
-
-def _train(problem: CascadeProblem, monitor: Monitor, callbacks: Sequence[Any]) -> None:
-    """Stage after stage, until the checks pass, cannot come to pass, or a callback says stop."""
-    model, recipe = problem.model, problem.recipe
-    for index, stage in enumerate(recipe.stages):
-        problem.net.widen([width + stage.widen for width in recipe.hidden])
-        if stage.points:
-            problem.draw_points(stage.points)
-        if index:
-            mark(model, "wider network" if stage.widen else "new points" if stage.points else stage.optimiser)
-        model.run([stage], callbacks)
-        if model.stop_training or model.interrupted:
-            return
-        if problem.path_is_fallback and not problem.on_path:
-            verdict = monitor.check()
-            if (index and monitor.latest.excess <= 1) or verdict.choke_ratio > _BEYOND_DOUBT:
-                return
-            problem.direct_solve_failed = index == 0 and verdict.excess > _FAR_FROM_CONVERGED
-            if verdict.peak_mach > _BEYOND_DOUBT and not problem.direct_solve_failed:
-                return
 
 
 def _weights_of(start: Start, recipe: CascadeRecipe) -> Mapping[str, np.ndarray]:

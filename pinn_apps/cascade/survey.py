@@ -77,7 +77,7 @@ class Survey:
         force = case.pitch * (entering - leaving / case.settings.avdr + pressure_drop)
         return complex(force.real if case.settings.avdr == 1 else self.wall_force.real, force.imag)
 
-    def performance(self) -> dict[str, float]:
+    def performance(self, peak_mach: float) -> dict[str, float]:
         """The figures of `result.json`, in SI."""
         case, inlet, outlet, units = self.case, self.inlet, self.outlet, self.case.units
         entering, leaving = (
@@ -93,7 +93,7 @@ class Survey:
             "mass_flow": inlet.flux * case.pitch * units.density * units.speed * units.length,
             "inlet_mach": inlet.mass_average(inlet.mach),
             "exit_mach": outlet.mass_average(outlet.mach),
-            "peak_mach": float(max(state.mach.max() for state in (self.wall, inlet, outlet))),
+            "peak_mach": peak_mach,
             "inlet_angle_deg": case.inlet_angle_deg,
             "exit_angle_deg": outlet.angle_deg,
             "turning_deg": case.inlet_angle_deg - outlet.angle_deg,

@@ -31,10 +31,8 @@ def near_boundaries(row: BladeRow, x: np.ndarray, peak: float = 60, decay: float
 def newly_exposed(row: BladeRow, before: BladeRow, x: np.ndarray) -> np.ndarray:
     """From 0 to 1: highest beside wall that is sharply curved and has moved off the blade `before`."""
     t, distance = row.nearest_wall(to_complex(x))
-    slope, bend = (row.section.contour(t, order) for order in (1, 2))
-    curvature = abs((slope.conj() * bend).imag) / abs(slope) ** 3
     moved = before.nearest_wall(row.wall(t))[1]
-    return np.tanh(curvature * moved / _EXPOSED_TURN) * np.exp(-distance / _EXPOSED_REACH)
+    return np.tanh(abs(row.section.curvature(t)) * moved / _EXPOSED_TURN) * np.exp(-distance / _EXPOSED_REACH)
 
 
 WEIGHT_FIELDS = {"local-length": local_length, "near-boundaries": near_boundaries}

@@ -41,9 +41,8 @@ def isentropic(gas: Gas, u: Field, v: Field, widening: Tensor | float = 0.0) -> 
 
 def isentropic_state(gas: Gas, u: Field, v: Field) -> list[Field]:
     """Density, u, v and pressure, with whatever derivatives the velocity has."""
-    speed = u.value.hypot(v.value).clamp(
-        max=gas.speed_at_mach(5.0)
-    )  # an untrained field must not reach a vacuum
+    # Capped, so that an untrained field cannot reach a vacuum.
+    speed = u.value.hypot(v.value).clamp(max=gas.speed_at_mach(5.0))
     rho, p = gas.density(speed), gas.pressure(speed)
     # Bernoulli's equation, dp = -gamma rho q dq, and dp = gamma (p / rho) d rho.
     dp = [

@@ -172,6 +172,38 @@ def test_the_same_seed_repeats_and_leaves_the_process_as_it_was(compressor):
     assert torch.equal(torch.random.get_rng_state(), torch_state)
 
 
+def test_solves_in_one_process_do_not_affect_each_other(compressor):
+    """Another formulation, precision and seed, run in the middle of a solve, changes no digit of it."""
+    before = compressor.evaluate(POINTS)["p"]
+    brief = {"extends": "paper", "points": 200, "stages": [{"optimiser": "adam", "steps": 3}]}
+
+    class Intrude(dde.callbacks.Callback):
+        def on_epoch_end(self):
+            if self.model.train_state.step == 2:
+                self.flows = [
+                    pinn_apps.solve_cascade("4412", recipe=brief, seed=5, strict=False),
+                    pinn_apps.solve_cascade(compressor.case, start=compressor, alpha=11, seed=6),
+                ]
+
+    intrude = Intrude()
+    again = pinn_apps.solve_cascade(compressor.case, callbacks=[intrude])
+    assert [flow.formulation for flow in intrude.flows] == ["primitive", "mapped"]
+    assert again.checks == compressor.checks
+    for flow in compressor, again:
+        np.testing.assert_array_equal(flow.evaluate(POINTS)["p"], before)
+
+
+def test_a_keyword_replaces_its_alternative_in_an_earlier_case(compressor):
+    case = CascadeCase.given(compressor.case, {"inlet_angle": 44, "solidity": 1.25, "inlet_mach": 0.3})
+    assert (case.inlet_angle_deg, case.pitch, case.stagger_deg, case.exit_speed) == (44, 0.8, 33, None)
+
+
+@pytest.mark.parametrize("points", [[[0, 1, 2]], [[0, 1], [2]], "x,y"])
+def test_probes_that_are_not_pairs_of_numbers_are_refused(compressor, points):
+    with pytest.raises(InputError, match=r"shape \(N, 2\)"):
+        compressor.evaluate(points)
+
+
 def test_a_saved_run_reloads_in_a_new_process_that_imports_quietly(compressor, tmp_path):
     compressor.save(tmp_path / "run")
     script = (

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geometry.row import to_xy
 from geometry.section import Section
 from pinn_apps.cascade.design import sensitivity, shapes
 from pinn_apps.cascade.design.candidate import Candidate, reach
 from pinn_apps.cascade.design.goal import DesignGoal
-from pinn_apps.cascade.losses import LossEstimate, estimate_losses
+from pinn_apps.cascade.losses import LossEstimate
+from pinn_apps.cascade.surface import losses_along, stations
 
 NUDGE = 1e-3  # of a control point, in its units
 
@@ -60,7 +60,7 @@ class LocalModel:
         flattest = np.minimum(first.curvature(suction), 0.2 * first.curvature(suction))
         self._convexity = linear(lambda each: each.curvature(suction) - flattest)
         self._bulges = linear(lambda each: each.curvature(pressure) - first.curvature(pressure))
-        self._wall = linear(lambda each: each.wall(sensitivity.stations(each)))
+        self._wall = linear(lambda each: each.wall(stations(each)))
         growth = linear(lambda each: np.log(shapes.sizes(each)))
         self._sizes = _Linear(np.log(here.sizes / start.sizes) - _SPARE_SIZE, growth.slopes)
         self._readings = [
@@ -108,14 +108,5 @@ class LocalModel:
     def _flow(self, index: int, step: np.ndarray) -> tuple[np.ndarray, LossEstimate]:
         case, readings = self.here.flows[index].case, self._readings[index](step)
         mach = case.gas.mach(abs(readings[3:]).clip(max=case.gas.speed_at_mach(2.0)))
-        return mach, estimate_losses(
-            to_xy(self._wall(step)),
-            mach,
-            reynolds=case.settings.reynolds,
-            pitch=case.pitch,
-            inlet_mach=readings[0],
-            exit_mach=readings[1],
-            inlet_angle_deg=case.inlet_angle_deg,
-            exit_angle_deg=readings[2],
-            gamma=case.gas.gamma,
-        )
+        ends = dict(zip(("inlet_mach", "exit_mach", "exit_angle_deg"), readings[:3], strict=True))
+        return mach, losses_along(case, self._wall(step), mach, ends)

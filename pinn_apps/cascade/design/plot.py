@@ -2,6 +2,7 @@
 
 from pinn_apps import storage
 from pinn_apps.cascade.design.result import BladeDesign
+from pinn_apps.cascade.plots import warning
 from pinn_apps.figures import figure
 
 _COLUMNS = 3
@@ -11,10 +12,9 @@ def draw_design(design: BladeDesign, path: storage.PathLike) -> None:
     """Both sections, and their surface Mach numbers at each incidence."""
     count = len(design.after.flows)
     columns, rows = min(count, _COLUMNS), -(-count // _COLUMNS)
-    warning = "" if design.status == "ok" else f" ({design.status}: not to be trusted)"
     name, turning = design.before.flows[0].case.section.name, design.design["goal"]["turning"]
     heading = f"{name} redesigned for {turning:g}° of turning"
-    with figure(path, max(8, 4.2 * columns), 3 + 3.8 * rows, heading + warning) as drawn:
+    with figure(path, max(8, 4.2 * columns), 3 + 3.8 * rows, heading + warning(design)) as drawn:
         grid = drawn.add_gridspec(1 + rows, columns, height_ratios=[0.7, *[1] * rows])
         shapes = drawn.add_subplot(grid[0, :], xlabel="x, chords", ylabel="y, chords")
         shapes.set_aspect("equal", adjustable="datalim")
@@ -27,11 +27,9 @@ def draw_design(design: BladeDesign, path: storage.PathLike) -> None:
                 [*outline.real, outline[0].real], [*outline.imag, outline[0].imag], style, label=label
             )
             for axes, flow in zip(panels, blade.flows, strict=True):
-                surface = flow.surface()
-                along = ((surface["x"] + 1j * surface["y"]) / flow.case.row.direction).real
                 label = f"{flow.turning_deg:.2f}°, {flow.peak_mach:.3f}, {flow.loss_estimate:.4f}"
                 label += ", separates" * flow.separation + f", {flow.status}" * (flow.status != "ok")
-                axes.plot(along, surface["isentropic_mach"], style, label=label)
+                axes.plot(*flow.mach_along_chord(), style, label=label)
         shapes.legend(loc="lower center", bbox_to_anchor=(0.5, 1))
         for axes, flow in zip(panels, design.after.flows, strict=True):
             axes.set(title=f"inlet angle {flow.inlet_angle_deg:g}°", xlabel="distance along the chord")

@@ -55,12 +55,12 @@ def design_blade(
         {"turning": turning, "objective": objective, "incidences": incidences, "iterations": iterations}
     )
     recipe, solver = CascadeRecipe.read(recipe), BladeSolver(device, seed)
-    first = solver.flow(airfoil, start=start, cold=cold, **settings)
-    given = first.case
+    given = CascadeCase.given(airfoil, settings)
     _refuse_backflow(given, goal)
     angles = [given.inlet_angle_deg + offset for offset in sorted(set(goal.incidences) - {0})]
-    others = (solver.flow(given, cold=cold, alpha=None, inlet_angle=angle) for angle in angles)
-    before = Candidate(Shape.of(given.section), sizes(given.section), (first, *others))
+    off_design = [given.changed(given.section, {"inlet_angle": angle}) for angle in angles]
+    flows = solver.flow(given, start=start, cold=cold), *(solver.flow(case, cold=cold) for case in off_design)
+    before = Candidate(Shape.of(given.section), sizes(given.section), flows)
 
     if controls is None:
         best = replace(before, sizes=sizes(before.shape.as_read()))
@@ -77,11 +77,8 @@ def design_blade(
         after = solver.verified(best, recipe, callbacks)
         failure = _failure(after, best, before, goal, exhausted=count == goal.iterations)
     except KeyboardInterrupt:
-        interrupted, after, failure = (
-            True,
-            best,
-            ("unconverged", "the design was interrupted before its check"),
-        )
+        interrupted, after = True, best
+        failure = "unconverged", "the design was interrupted before its check"
 
     facts = {
         "goal": goal.model_dump(),

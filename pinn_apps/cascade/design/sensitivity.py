@@ -11,26 +11,20 @@ import numpy as np
 import torch
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from geometry.row import around_blade
 from geometry.section import Section
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.flow import CascadeFlow
 from pinn_apps.cascade.mapped_problem import MappedProblem
 from pinn_apps.cascade.network import CascadeNetwork
 from pinn_apps.cascade.recipe import CascadeRecipe
+from pinn_apps.cascade.surface import sampled_stations
 from pinn_apps.cascade.survey import State
 from pinn_apps.training.least_squares import LeastSquares
 from pinn_apps.training.levenberg_marquardt import gram
 from pinn_apps.training.session import session
 
-_STATIONS = around_blade(np.linspace(0, 1, 401))
 _PLANE_POINTS = 16
 _DAMPING = 1e-8  # over the mean diagonal of J'J: some weights have no effect on the flow
-
-
-def stations(section: Section) -> np.ndarray:
-    """Contour parameters along the user's blade."""
-    return abs(_STATIONS) * np.where(_STATIONS < 0, *section.span)
 
 
 def readings(net: CascadeNetwork) -> np.ndarray:
@@ -38,8 +32,7 @@ def readings(net: CascadeNetwork) -> np.ndarray:
 
     That speed has a sign, so that it stays nearly linear in the shape as the stagnation point moves.
     """
-    row, t = net.case.row, stations(net.case.section)
-    t = t.clip(t[1], t[-2])
+    row, t = net.case.row, sampled_stations(net.case.section)
     planes = [row.plane(x, _PLANE_POINTS) for x in (row.inlet_x, row.outlet_x)]
     values = net.values_at(np.r_[*planes, row.wall(t)])
     inlet, outlet, wall = (State(*part) for part in np.split(values, [_PLANE_POINTS, 2 * _PLANE_POINTS], 1))

@@ -12,7 +12,6 @@ from pinn_apps.cascade.flow import CascadeFlow
 from pinn_apps.cascade.recipe import CascadeRecipe
 from pinn_apps.cascade.solve import solve_cascade
 from pinn_apps.errors import Interrupted
-from pinn_apps.storage import PathLike
 
 _TRIAL_STAGES = 2  # of the fast recipe; a blade that needs more is given up
 
@@ -22,9 +21,9 @@ class BladeSolver:
     device: str
     seed: int
 
-    def flow(self, blade: PathLike | Section | CascadeCase, **options: Any) -> CascadeFlow:
+    def flow(self, case: CascadeCase, **options: Any) -> CascadeFlow:
         try:
-            return solve_cascade(blade, device=self.device, seed=self.seed, strict=False, **options)
+            return solve_cascade(case, device=self.device, seed=self.seed, strict=False, **options)
         except Interrupted:  # half a solve is no design
             raise KeyboardInterrupt from None
 
@@ -53,5 +52,4 @@ class BladeSolver:
 
 def _with_section(case: CascadeCase, section: Section) -> CascadeCase:
     """The new blade brings no stagger or pitch of its own."""
-    row = {"airfoil": section.name, "stagger": case.stagger_deg, "pitch": case.pitch, "solidity": None}
-    return CascadeCase.of(case.settings.model_copy(update=row), section)
+    return case.changed(section, {"airfoil": section.name, "stagger": case.stagger_deg, "pitch": case.pitch})

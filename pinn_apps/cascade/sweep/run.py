@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from pinn_apps import storage
+from pinn_apps.cascade.probe_points import probe_points
 from pinn_apps.cascade.sweep.neighbours import Neighbours
 from pinn_apps.cascade.sweep.plan import Plan, plan
 from pinn_apps.cascade.sweep.report import write_report
 from pinn_apps.cascade.sweep.step import PROBE, Neighbour
 from pinn_apps.cascade.sweep.study import Study
-from pinn_apps.errors import InputError, Interrupted
+from pinn_apps.errors import Interrupted
 from pinn_apps.studies.progress import progress_bar
 from pinn_apps.studies.runner import Job, run_jobs
 from pinn_apps.studies.store import Outcome, Store, default_folder
@@ -68,10 +69,7 @@ def sweep(
     """
     require_valid(workers, scheduler)
     study = Study.read(study)
-    if probes is not None:
-        probes = np.asarray(probes, float)
-        if probes.ndim != 2 or probes.shape[1] != 2:
-            raise InputError(f"probes must have shape (N, 2), not {probes.shape}")
+    probes = None if probes is None else probe_points(probes)
     planned = plan(
         study, recipe=recipe, callbacks=callbacks, device=device, seed=seed, cold=cold, probes=probes
     )

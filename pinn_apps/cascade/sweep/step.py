@@ -13,7 +13,7 @@ from geometry.bezier import morph
 from geometry.section import Section
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.recipe import CascadeRecipe
-from pinn_apps.cascade.settings import ALTERNATIVES, CascadeSettings
+from pinn_apps.cascade.settings import CascadeSettings
 from pinn_apps.errors import InputError
 from pinn_apps.studies import user_callbacks
 from pinn_apps.studies.store import Outcome
@@ -118,21 +118,18 @@ def _waypoints(neighbour: Neighbour, last: CascadeCase) -> Iterator[CascadeCase]
         "gamma": (first.gas.gamma, last.gas.gamma),
         plane: (neighbour.outcome.row[plane], last.gas.mach(speed)),
     }
-    fixed = last.settings.model_dump(exclude={name for names in ALTERNATIVES for name in names})
     same_blade = np.array_equal(first.section.points, last.section.points)
     for fraction in _WAYPOINTS:
         ramped = {name: begin + fraction * (end - begin) for name, (begin, end) in ends.items()}
         section = last.section if same_blade else morph(first.section, last.section, fraction)
         with contextlib.suppress(InputError):  # blades on the way can overlap
-            yield CascadeCase.of(CascadeSettings.checked(fixed | ramped), section)
+            yield last.changed(section, ramped)
 
 
 def _surface_mach(flow: "CascadeFlow") -> np.ndarray:
     """Distance along the chord and isentropic Mach number, thinned for the report, with the extremes."""
-    surface = flow.surface()
-    mach = surface["isentropic_mach"]
+    along, mach = flow.mach_along_chord()
     kept = np.unique(
         np.r_[np.linspace(0, len(mach) - 1, _SURFACE_POINTS).astype(int), mach.argmax(), mach.argmin()]
     )
-    along = ((surface["x"] + 1j * surface["y"]) / flow.case.row.direction).real
     return np.array([along[kept], mach[kept]], np.float32)

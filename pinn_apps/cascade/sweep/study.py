@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from pinn_apps.cascade.settings import ALTERNATIVES, CascadeSettings
+from pinn_apps.cascade.settings import ALTERNATIVES, CascadeSettings, overridden
 from pinn_apps.errors import InputError
 from pinn_apps.settings import require_known
 from pinn_apps.storage import PathLike
@@ -72,9 +72,7 @@ def _cases(study: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
     cases: list[dict[str, Any]] = []
     for number, entry in enumerate(entries, 1):
         try:
-            own = _choices(entry, KEYS)
-            replaced = {name for names in _ALTERNATIVES if own.keys() & names for name in names}
-            choices = {key: values for key, values in shared.items() if key not in replaced} | own
+            choices = overridden(shared, _choices(entry, KEYS), _ALTERNATIVES)
             if "airfoil" not in choices:
                 raise InputError("airfoil is missing")
         except InputError as error:
