@@ -2,13 +2,13 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
-
-import matplotlib as mpl
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from pinn_apps import storage
 from pinn_apps.training.history import History
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 STYLE: Any = {
     "font.size": 10,
@@ -22,9 +22,13 @@ STYLE: Any = {
 
 
 @contextlib.contextmanager
-def figure(path: storage.PathLike, width: float, height: float, title: str = "") -> Iterator[Figure]:
+def figure(path: storage.PathLike, width: float, height: float, title: str = "") -> Iterator["Figure"]:
     """A figure, in inches, that is saved when the block ends. `title` may hold a user's text."""
-    with mpl.rc_context(STYLE):
+    # Not above: importing Matplotlib writes to the home folder, which importing a callback must not.
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    with rc_context(STYLE):
         drawn = Figure((width, height), layout="constrained")
         if title:
             drawn.suptitle(title, parse_math=False)
@@ -52,5 +56,5 @@ def plot_history(axes: Any, history: History) -> None:
         place = axes.get_xaxis_transform()
         axes.text(step, 0.99, label, transform=place, rotation=90, va="top", fontsize=7, parse_math=False)
     axes.set(xlabel="step", ylabel="weighted loss", yscale="log")
-    axes.yaxis.set_minor_locator(mpl.ticker.NullLocator())
+    axes.minorticks_off()
     axes.grid()
