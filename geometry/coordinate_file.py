@@ -1,5 +1,6 @@
 """The points in a blade's coordinate file, found from its layout and not from its name."""
 
+import bisect
 import itertools
 import math
 import re
@@ -10,19 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from geometry.drawing import MOST_POINTS, Drawing
+from geometry.drawing import Drawing
 from geometry.errors import InputError
-from geometry.text_table import Dialect, Row, excerpt
+from geometry.text_table import SPACED, SPREADSHEET_ERROR, Row, excerpt
 
-MOST_BYTES = 10_000_000
 _MOST_COLUMNS = 50
 _NOT_THE_SURFACE = re.compile(r"\W*(mean )?(camber|chord|mean|skeleton)[ _-]?line\W*$", re.I)
 _AXIS = re.compile(
     r"\W*(?:coord\w*?\W*|(?:upper|lower|ss|ps)[ _]*)?([xy])(?:[ul]|[sp]s|up\w*|lo\w*)?(?![a-z])", re.I
 )
 _WORD = re.compile(r"(?!inf)[^\W\d].*", re.I)
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$)|[!%]|//")  # not a spreadsheet's #REF!
-_SPACED = Dialect(None, ".")
+_COMMENT = re.compile(rf"(?!(?:{SPREADSHEET_ERROR.pattern})$)(?:[#!%]|//)")
 _NEXT_ELEMENT = [999.0, 999.0]  # parts the blades of a MISES or MSES file
 
 
@@ -37,15 +36,12 @@ class _Line:
 
     @classmethod
     def of(cls, row: Row) -> "_Line":
-        if not row.numbers and sum(map(bool, row.cells)) == 1:
-            # A line typed with spaces, in a file of tabs or commas.
-            row = _SPACED.row(row.line, max(row.cells, key=len))
         values: list[float | None] = []
         for cell, value in zip(row.cells[:_MOST_COLUMNS], row.values, strict=False):
             if _COMMENT.match(cell):
                 break
             # Printed tables put extrapolated values in brackets, and source code a comma after each.
-            values.append(_SPACED.number(cell.strip("()[],;")) if value is None else value)
+            values.append(SPACED.number(cell.strip("()[],;")) if value is None else value)
         filled = tuple(math.nan if value is None else value for value in values)
         return cls(row, filled, [value for value in filled if not math.isnan(value)], None in values)
 
@@ -53,12 +49,18 @@ class _Line:
     def layout(self) -> tuple[bool, ...]:
         return tuple(not math.isnan(value) for value in self.values)
 
+    def words(self) -> list[str]:
+        """Its cells before any comment, parted at spaces too."""
+        words = " ".join(self.row.cells[: len(self.values)]).replace(",", ".").split()
+        return list(itertools.takewhile(lambda word: not _COMMENT.match(word), words))
+
+    def numbers_among_words(self) -> list[float]:
+        return SPACED.row(self.row.line, " ".join(self.words())).numbers
+
 
 @np.errstate(all="ignore")  # absurdly large numbers overflow here, and are refused with their line later
 def drawing_of(rows: Sequence[Row], path: Path) -> Drawing:
     """The blade in the rows of the file at `path`."""
-    if len(rows) > 2 * MOST_POINTS:
-        raise InputError(f"it has {len(rows):,} rows, and the limit is {MOST_POINTS:,} points")
     lines = _one_blade([_Line.of(row) for row in _surface_rows(rows)])
     if any(re.search(r"(F|DATAPACKING)\s*=\s*BLOCK", line.row.text, re.I) for line in lines[:20]):
         raise InputError("it is in Tecplot's BLOCK packing: write it with POINT packing")
@@ -66,8 +68,11 @@ def drawing_of(rows: Sequence[Row], path: Path) -> Drawing:
     data, pitch = _without_preamble(numeric)
     _refuse_broken_rows(lines[lines.index(numeric[0]) + 1 :] if pitch else lines, data)
     _refuse_bracketed_negatives(data)
-    header = [line.row for line in lines if line.row.line < data[0].row.line]
-    points, numbers = _points(data, header)
+    header = [line for line in lines if line.row.line < data[0].row.line]
+    if pitch is None and len(header) > 1:
+        _refuse_spoiled_parameters(header[-1])
+    points, numbers = _points(data, [line.row for line in header])
+    _refuse_spoiled_points(lines, data)
     return Drawing(path.name, points, numbers, pitch)
 
 
@@ -154,7 +159,7 @@ def _refuse_broken_rows(lines: Sequence[_Line], data: Sequence[_Line]) -> None:
         if len(cells) > width or any(re.fullmatch(r"\.\.+", cell) for cell in cells):
             continue
         numeric = itertools.compress(cells, data[0].layout)
-        wordy = any(_WORD.fullmatch(cell) and _SPACED.number(cell) is None for cell in numeric)
+        wordy = any(_WORD.fullmatch(cell) and SPACED.number(cell) is None for cell in numeric)
         fractional = any(re.search(r"[.,]\d", cell) for cell in cells)
         if first < number < last:
             broken = fractional or (len(cells) == width and not wordy)
@@ -162,6 +167,37 @@ def _refuse_broken_rows(lines: Sequence[_Line], data: Sequence[_Line]) -> None:
             broken = fractional and not wordy and (len(cells) == width or number > last)
         if broken:
             raise InputError(f"line {number} is not a whole point: {excerpt(line.row.text)}")
+
+
+def _refuse_spoiled_points(lines: Sequence[_Line], data: Sequence[_Line]) -> None:
+    """A row with a word in it is no title or note if its numbers carry on the contour beside it."""
+    taken, listed = [line.row.line for line in data], {tuple(line.numbers) for line in data}
+    for index, line in enumerate(lines):
+        place = bisect.bisect_left(taken, line.row.line)
+        if not line.worded or line.row.line in taken[place : place + 1]:
+            continue
+        numbers = line.numbers_among_words()
+        for run, beside in (
+            (data[place : place + 4], index + 1),
+            (data[max(place - 4, 0) : place][::-1], index - 1),
+        ):
+            alike = [other.numbers for other in run if len(other.numbers) == len(numbers)]
+            if len(alike) < 4 or run[0] is not lines[beside] or tuple(numbers) in listed:
+                continue
+            first, *others = np.linalg.norm(np.diff([numbers, *alike], axis=0), axis=1)
+            if first < 4 * max(others):
+                raise InputError(f"line {line.row.line} is not a whole point: {excerpt(line.row.text)}")
+
+
+def _refuse_spoiled_parameters(line: _Line) -> None:
+    """Between a name and the points, five numbers give a MISES pitch. One bad cell must not lose it."""
+    words = line.words()
+    figures = [word for word in words if re.search(r"\d|^#", word) or SPACED.number(word) is not None]
+    if len(line.numbers_among_words()) >= 4 and len(figures) == 5 and len(words) <= 6:
+        raise InputError(
+            f"line {line.row.line} should be a MISES file's five numbers, of which the last is the pitch, "
+            f"not {excerpt(line.row.text)}"
+        )
 
 
 def _refuse_bracketed_negatives(data: Sequence[_Line]) -> None:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from geometry.coordinate_file import MOST_BYTES, drawing_of
+from geometry.coordinate_file import drawing_of
 from geometry.errors import InputError
 from geometry.naca import naca_section
 from geometry.section import Section
@@ -23,7 +23,7 @@ def read_section(source: str | os.PathLike[str]) -> Section:
             f"unknown section {source}: there is no such file, "
             "and it is not a name like 65-0610, 65-(12)10 or 4412"
         )
-    rows = read_rows(source, MOST_BYTES)
+    rows = read_rows(source)
     try:
         return fit_section(drawing_of(rows, Path(source)))
     except InputError as error:

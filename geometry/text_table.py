@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import functools
 import math
 import os
 import re
@@ -14,11 +15,13 @@ from typing import TextIO
 from geometry.errors import InputError
 
 SAMPLE_LINES = 60
+MISSING = {"", "nan", "-nan", "+nan", "na", "n/a", "#n/a", "null", "none", "-nan(ind)"}  # in any case
+SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 
-_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?", re.I | re.A)
+_SAMPLE_CHARACTERS = 2000  # of a line
+_MOST_BYTES, _MOST_ROWS, _LONGEST_ROW = 10_000_000, 120_000, 10_000  # of a small file
 # Fortran writes D for E, and leaves the letter out of a three-digit exponent.
 _FORTRAN = re.compile(r"([-+]?(?:\d+(?:\.\d*)?|\.\d+))d([-+]?\d+)|([-+]?\d*\.\d+)([-+]\d{3})", re.I | re.A)
-_MISSING = {"", "nan", "-nan", "+nan", "na", "n/a", "#n/a", "null", "none", "-nan(ind)"}
 # Between spaces, a quoted name or a name and its bracketed unit stay one cell.
 _WORD = re.compile(r'"[^"]*"|[^\W\d]\S*(?: ?(?:\[[^][]*\]|\((?![-+]?[\d.]{2})[^()]*\)))*|\S+')
 
@@ -40,18 +43,21 @@ class Dialect:
 
     def number(self, cell: str) -> float | None:
         """The value of a cell: NaN if it is empty or says so, and None if it is text or infinite."""
-        if cell.lower() in _MISSING:
+        if cell.lower() in MISSING:
             return math.nan
         if self.decimal == ",":
             if "." in cell or cell.endswith(","):
                 return None
             cell = cell.replace(",", ".")
         cell = cell.replace("\N{MINUS SIGN}", "-")
-        if not _NUMBER.fullmatch(cell):
+        if "_" in cell or not cell.isascii():  # `float` takes 1_000, and the digits of any script
+            return None
+        try:
+            value = float(cell)
+        except ValueError:
             if not (fortran := _FORTRAN.fullmatch(cell)):
                 return None
-            cell = "e".join(filter(None, fortran.groups()))
-        value = float(cell)
+            value = float("e".join(filter(None, fortran.groups())))
         return value if math.isfinite(value) else None
 
     def row(self, line: int, text: str) -> "Row":
@@ -81,23 +87,37 @@ class Row:
         return not any(self.cells)
 
 
+SPACED = Dialect(None, ".")
 _DIALECTS = [Dialect(separator, decimal) for decimal in ".," for separator in (",", ";", "\t", "|", None)]
 
 
 def find_dialect(lines: Sequence[str]) -> Dialect:
     """The dialect that reads the most digits of `lines` as numbers."""
+    lines = [line[:_SAMPLE_CHARACTERS] for line in lines]
     whole = "".join(lines)
 
+    @functools.cache
     def digits(dialect: Dialect) -> int:
         cells = (cell for line in lines for cell in dialect.cells(line))
-        return sum(sum(map(str.isdigit, cell)) for cell in cells if dialect.number(cell) is not None)
+        return sum(map(str.isdigit, "".join(cell for cell in cells if dialect.number(cell) is not None)))
 
     possible = [d for d in _DIALECTS if (d.separator or "") in whole and (d.decimal == "." or "," in whole)]
     best = max(possible, key=digits)
-    spaced = Dialect(None, best.decimal)
-    if best.separator == "\t" and digits(spaced) == digits(best) and _tabs_only_align(best, lines):
+    tabbed, spaced = Dialect("\t", best.decimal), Dialect(None, best.decimal)
+    if best not in (tabbed, spaced) or "\t" not in whole:
+        return best
+    if digits(spaced) > digits(tabbed) and not _spaces_only_in_labels(tabbed, lines):
         return spaced
-    return best
+    return spaced if digits(spaced) >= digits(tabbed) and _tabs_only_align(tabbed, lines) else tabbed
+
+
+def _spaces_only_in_labels(tabbed: Dialect, lines: Sequence[str]) -> bool:
+    """Whether tabs part the numbers of most rows, and spaces only the words of cells such as `probe 7`."""
+    spaced = Dialect(None, tabbed.decimal)
+    rows = [tabbed.row(0, line) for line in lines if len(spaced.row(0, line).numbers) > 1]
+    texts = (cell for row in rows for cell in row.cells if tabbed.number(cell) is None)
+    parted = sum(len(row.numbers) > 1 for row in rows)
+    return 2 * parted > len(rows) and not any(spaced.row(0, text).is_numeric for text in texts)
 
 
 def _tabs_only_align(dialect: Dialect, lines: Sequence[str]) -> bool:
@@ -135,14 +155,24 @@ def file_size(path: str | os.PathLike[str]) -> int:
     return status.st_size
 
 
-def read_rows(path: str | os.PathLike[str], most_bytes: int = 10_000_000) -> list[Row]:
+def read_rows(path: str | os.PathLike[str]) -> list[Row]:
     """Every row of a small file that is not empty. A gap in `Row.line` shows where empty ones were."""
-    with open_text(path, most_bytes) as file:
+    with open_text(path, _MOST_BYTES) as file:
         lines = file.read().split("\n")
     filled = [line for line in lines if line.strip()]
+    if len(filled) > _MOST_ROWS:
+        raise InputError(f"{path} has {len(filled):,} rows, and the limit is {_MOST_ROWS:,}")
+    if max(map(len, lines)) > _LONGEST_ROW:
+        raise InputError(f"{path} has a line longer than {_LONGEST_ROW:,} characters: give one point a line")
     dialect = find_dialect(filled[:: len(filled) // SAMPLE_LINES + 1])
     rows = (dialect.row(number, line) for number, line in enumerate(lines, 1) if line.strip())
-    return [row for row in rows if not row.is_empty]
+    return [_respaced(row) for row in rows if not row.is_empty]
+
+
+def _respaced(row: Row) -> Row:
+    """A line typed with spaces in a file of tabs or commas, or pasted into one cell of a spreadsheet."""
+    one_text = not row.numbers and sum(map(bool, row.cells)) == 1
+    return SPACED.row(row.line, max(row.cells, key=len)) if one_text else row
 
 
 def excerpt(text: str) -> str:

@@ -228,6 +228,8 @@ def _namings(table: TextTable, row: Row) -> list[list[str]]:
 
 
 def _is_units_row(row: Row) -> bool:
+    if not set(row.numbers) <= {1}:  # 1 is the unit of what has no dimension
+        return False
     units = [cell.strip("[]() ") for cell in row.cells]
     known = any(unit_factor(quantity, unit) is not None for unit in units for quantity in "xut")
-    return (known and set(row.numbers) <= {1}) or (not row.numbers and "-" in units)
+    return known or (not row.numbers and "-" in units)

@@ -7,7 +7,9 @@ import numpy as np
 from pinn_apps.column_names import find_header, unit_factor
 from pinn_apps.errors import InputError
 from pinn_apps.storage import PathLike
-from pinn_apps.text_columns import TextTable
+from pinn_apps.text_columns import TextTable, count_lines
+
+MOST_LINES = 10_000_100  # ten million points, and their header
 
 
 def read_probes(path: PathLike, axes: Sequence[str], si: bool = False) -> np.ndarray:
@@ -17,6 +19,8 @@ def read_probes(path: PathLike, axes: Sequence[str], si: bool = False) -> np.nda
     header may hold just the space coordinates.
     """
     table = TextTable.open(path)
+    if count_lines(path, MOST_LINES) > MOST_LINES:
+        raise InputError(f"{path} has more than ten million points, which is the limit: split it")
     header = find_header(table)
     factors = []
     if header:

@@ -4,18 +4,27 @@ import csv
 import io
 import itertools
 import math
+import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Self, TextIO
 
 import numpy as np
 
-from geometry.text_table import SAMPLE_LINES, Dialect, Row, excerpt, find_dialect, open_text
+from geometry.text_table import (
+    MISSING,
+    SAMPLE_LINES,
+    SPREADSHEET_ERROR,
+    Dialect,
+    Row,
+    excerpt,
+    find_dialect,
+    open_text,
+)
 from pinn_apps.errors import InputError
-from pinn_apps.storage import PathLike
+from pinn_apps.storage import MOST_BYTES, PathLike
 
-MOST_BYTES = 4_000_000_000
 LONGEST_LINE = 4_000_000
 MOST_COLUMNS = 2_000
 
@@ -23,6 +32,8 @@ _HEAD_LINES = 300
 _BLOCK = 4_000_000
 _WORTH_PANDAS = 20_000  # characters; below this, calling pandas costs more than it saves
 _COMMENT = ("#", "%", "//", "```")
+_MISSING = sorted({case(word) for word in MISSING for case in (str.lower, str.upper, str.title)} | {"NaN"})
+_SPOILED_NUMBER = re.compile(rf"{SPREADSHEET_ERROR.pattern}|[-+(]*\d[\d.,'\s]*[-)]?")
 
 
 @dataclass(frozen=True)
@@ -45,10 +56,15 @@ class Columns:
                 )
 
     def require_no_words(self, header: Row | None) -> None:
-        """Refuse text between rows of data, unless it repeats the header, as where files were joined."""
+        """Refuse text between rows of data, unless it repeats the header, as where files were joined.
+
+        Before or after them it is a note, unless it is a first or last row in which every number is spoiled.
+        """
+        above = {known.text for known in self.table.head if header and known.line <= header.line + 1}
         for row in self.words:
-            above = {known.text for known in self.table.head if header and known.line <= header.line + 1}
-            if len(self.lines) and self.lines[0] < row.line < self.lines[-1] and row.text not in above:
+            between = len(self.lines) and self.lines[0] < row.line < self.lines[-1] and row.text not in above
+            cells = [cell for place in self.places.values() for cell in row.cells[place : place + 1]]
+            if between or sum(bool(_SPOILED_NUMBER.fullmatch(cell)) for cell in cells) > 1:
                 raise self.table.error(row.line, f"expected numbers, not {excerpt(row.text)}")
 
 
@@ -73,7 +89,7 @@ class TextTable:
                     data += 2 * sum(map(str.isdigit, line[:200])) > len(line[:200].strip())
                 if len(lines) == _HEAD_LINES or data == SAMPLE_LINES // 2 or size > _BLOCK:
                     break
-        dialect = find_dialect([line[:2000] for _, line in lines[-SAMPLE_LINES:]])
+        dialect = find_dialect([line for _, line in lines[-SAMPLE_LINES:]])
         head = [row for number, line in lines if not (row := dialect.row(number, line)).is_empty]
         if not head:
             raise InputError(f"{path} is empty")
@@ -101,7 +117,7 @@ class TextTable:
             for _ in range(start - 1):
                 file.readline()
             for text in self._blocks(file):
-                blocks.append(parser.at_once(text, start) or parser.by_line(text, start))
+                blocks.append(parser.parse(text, start))
                 start += text.count("\n")
         values = {name: np.concatenate([block[i] for block, _ in blocks]) for i, name in enumerate(places)}
         return Columns(self, places, values, np.concatenate([lines for _, lines in blocks]), parser.words)
@@ -111,6 +127,15 @@ class TextTable:
             rest = file.readline(LONGEST_LINE)
             _require_short(self.path, rest)
             yield text + rest
+
+
+def count_lines(path: PathLike, most: int) -> int:
+    """It stops once past `most`. Counting is far faster than reading, so a limit is refused quickly."""
+    count = 0
+    with open_text(path, MOST_BYTES) as file:
+        while count <= most and (block := file.buffer.read(_BLOCK)):
+            count += block.count(b"\n")
+    return count
 
 
 def _require_short(path: PathLike, line: str) -> None:
@@ -124,13 +149,8 @@ class _Parser:
     def __init__(
         self, table: TextTable, start: int, width: int, places: Mapping[str, int], labels: dict[str, int]
     ) -> None:
-        self.table, self.dialect, self.width, self.places, self.labels = (
-            table,
-            table.dialect,
-            width,
-            places,
-            labels,
-        )
+        self.table, self.dialect = table, table.dialect
+        self.width, self.places, self.labels = width, places, labels
         self.words: list[Row] = []
         rows = [row for row in table.head if row.line >= start and row.numbers]
         # A row may leave out a last column of remarks, but one that lacks a number may have lost any of them.
@@ -139,15 +159,29 @@ class _Parser:
         ]
         self.least = max([*places.values(), *numeric]) + 1
         self.spare = min(max([width, *(len(row.cells) for row in rows)]), MOST_COLUMNS) + 1
+        # Comments, and where the data begin with a number, lines that begin with a word, such as a ZONE.
+        starts = [*map(re.escape, _COMMENT), *["[A-Za-z]"] * (0 in numeric)]
+        self.odd_line = re.compile(rf'\n((?:[^\S\n]|")*(?:{"|".join(starts)}).*)')
 
-    def by_line(self, text: str, start: int) -> tuple[np.ndarray, np.ndarray]:
-        """The definition of how a table is read. `at_once` gives the same result or none."""
+    def parse(self, text: str, start: int) -> tuple[np.ndarray, np.ndarray]:
+        """All at once but for the odd lines, or else line by line."""
+        if len(text) >= _WORTH_PANDAS and "\0" not in text:
+            parts = self.odd_line.split("\n" + text)
+            if plain := self._at_once("\n".join(parts[::2])[1:], start):
+                numbers = start + np.cumsum([part.count("\n") + 1 for part in parts[:-1:2]], dtype=int) - 1
+                odd = self._by_line(zip(numbers.tolist(), parts[1::2], strict=True))
+                places = np.searchsorted(plain[1], odd[1])
+                return np.insert(plain[0], places, odd[0], axis=1), np.insert(plain[1], places, odd[1])
+        return self._by_line(enumerate(text.split("\n"), start))
+
+    def _by_line(self, numbered: Iterable[tuple[int, str]]) -> tuple[np.ndarray, np.ndarray]:
+        """The definition of how a table is read. `_at_once` gives the same result or none."""
         rows, lines = [], []
-        for number, line in enumerate(text.split("\n"), start):
+        for number, line in numbered:
             cells = self.dialect.cells(line)
             if not any(cells):
                 continue
-            if cells[0].startswith(_COMMENT) and not cells[0].endswith(("N/A", "!", "?")):  # not #DIV/0!
+            if cells[0].startswith(_COMMENT) and not SPREADSHEET_ERROR.fullmatch(cells[0]):
                 continue
             values = [
                 self._label(cells[place]) if name == "sensor" else self.dialect.number(cells[place])
@@ -168,9 +202,7 @@ class _Parser:
             lines.append(number)
         return np.array(rows, float).reshape(-1, len(self.places)).T, np.array(lines, int)
 
-    def at_once(self, text: str, start: int) -> tuple[np.ndarray, np.ndarray] | None:
-        if len(text) < _WORTH_PANDAS or "\0" in text or any(mark in text for mark in _COMMENT):
-            return None
+    def _at_once(self, text: str, start: int) -> tuple[np.ndarray, np.ndarray] | None:
         import pandas as pd
 
         try:
@@ -183,7 +215,7 @@ class _Parser:
                     index_col=False,
                     dtype={place: "category" for name, place in self.places.items() if name == "sensor"},
                     keep_default_na=False,
-                    na_values=["", "NaN", "nan", "-nan", "NAN", "NA"],
+                    na_values=_MISSING,
                     skipinitialspace=True,
                     skip_blank_lines=False,
                     low_memory=False,
@@ -219,4 +251,4 @@ class _Parser:
     def _label(self, cell: str) -> float:
         if math.isnan(self.dialect.number(cell) or 0):
             return math.nan
-        return self.labels.setdefault(cell, len(self.labels))
+        return self.labels.setdefault(" ".join(cell.split()), len(self.labels))

@@ -61,7 +61,9 @@ def test_damage_never_ends_in_a_traceback(vortex, form, tmp_path):
 
 
 CELLS = st.sampled_from(
-    ["1", "-2.5", "3e2", " 4", '"5"'] * 6 + ["", "nan", "1,5", "inf", "a", "1D2", "True", "1_0", '"', "1 2"]
+    ["1", "-2.5", "3e2", " 4", '"5"'] * 6
+    + ["", "nan", "1,5", "inf", "a", "1D2", "True", "1_0", '"', "1 2"]
+    + ["#", "# 1", "N/A", "#N/A", "#REF!", "5%", "a=1"]
 )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from geometry.text_table import read_rows
-from pinn_apps import InputError, Measurements, read_measurements
+from pinn_apps import InputError, Measurements, probes, read_measurements
 from pinn_apps.probes import read_probes
 
 HEAD, ROWS = "t,x,y,u,v\n", "0,1.5,2,-0.25,1\n0.5,3,4,0.125,2\n"
@@ -23,6 +23,7 @@ SAVED_AS = {
     "joined files": lambda text: text.replace("\n0.5", "\n" + HEAD + "# a note\n0.5"),
     "tagged headings": lambda text: text.replace(HEAD, "t_a,x_a,y_a,u_a,v_a\n"),
     "long names": lambda text: text.replace(HEAD, "Time,x/D,y/D,Velocity X,Velocity Y\n"),
+    "tabs and remarks": lambda text: text.replace(",", "\t").replace("\n", "\tprobe 7\n"),
     "index column": lambda text: "," + text.replace("\n0", "\n7,0"),
 }
 
@@ -132,6 +133,8 @@ def test_probes_keep_their_order_whatever_the_order_of_the_columns(write):
         ("x,y,t\n1,,3\n", "line 2: y has no value"),
         ("x [mm],y,t\n1,2,3\n", "not in SI"),
         ("x,y,t\n", "no points"),
+        ("x,y,t\n#REF!,#REF!,#REF!\n1,2,3\n", "line 2: expected numbers"),
+        ("x,y,t\n1,2,3\n(1.5),(2),3-\n", "line 3: expected numbers"),
     ],
 )
 def test_unclear_probes_are_refused(write, text, cause):
@@ -169,3 +172,22 @@ def test_a_sensor_without_a_name_is_known_by_its_place(write, copies):
 def test_a_speed_or_a_temperature_is_not_taken_for_its_namesake(write, head):
     found = read_measurements(write(head + "\n1,2,3,4,5\n6,7,8,9,10\n"))
     assert np.hstack([found.points, found.velocity]).tolist() == [[1, 2, 3, 4], [6, 7, 8, 9]]
+
+
+def test_an_empty_cell_between_tabs_is_not_filled_from_a_label(write):
+    found = read_measurements(write("x\ty\tu\tv\tsensor\n0\t0\t\t2\tprobe 7\n1\t1\t3\t\tprobe\xa07\n"))
+    np.testing.assert_array_equal(found.velocity, [[np.nan, 2], [3, np.nan]])
+    assert found.sensor.tolist() == [0, 0]
+
+
+def test_odd_lines_keep_their_place_in_a_large_table(write):
+    odd = "# a note\nnan,9,9,9,9\n" + HEAD
+    rows = "".join(f"{n},{n},0,n/a,1\n" + odd * (n % 500 == 0) for n in range(3000))
+    found = read_measurements(write(HEAD + rows))
+    assert (found.points[:, 0].tolist(), found.dropped) == (list(range(3000)), 6)
+
+
+def test_too_many_probes_are_refused(write, monkeypatch):
+    monkeypatch.setattr(probes, "MOST_LINES", 10)
+    with pytest.raises(InputError, match="the limit"):
+        read_probes(write("x,y\n" + "1,2\n" * 10), "xy")

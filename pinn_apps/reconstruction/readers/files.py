@@ -10,12 +10,13 @@ from geometry.text_table import file_size
 from pinn_apps.errors import InputError
 from pinn_apps.reconstruction.readers.formats import BINARY
 from pinn_apps.reconstruction.readers.frame import MOST_READINGS, require_within_limit
-from pinn_apps.storage import PathLike
-from pinn_apps.text_columns import MOST_BYTES
+from pinn_apps.storage import MOST_BYTES, PathLike
+from pinn_apps.text_columns import count_lines
 
 MOST_FILES = 100_000
 
 _SHORTEST_ROW = len("0,0,0,0\n")
+_HEADER_LINES = 20  # allowed for in each file
 
 
 def find_files(sources: Iterable[PathLike | Iterable[PathLike]]) -> list[Path]:
@@ -39,14 +40,12 @@ def find_files(sources: Iterable[PathLike | Iterable[PathLike]]) -> list[Path]:
     source = paths[0] if len(paths) == 1 else f"{paths[0]} and the other files"
     if size > MOST_BYTES:
         raise InputError(f"{source}: more than {MOST_BYTES // 10**6:,} MB, which is the limit")
-    if size > MOST_READINGS * _SHORTEST_ROW:  # counting lines is a hundred times faster than reading them
-        lines = 0
+    if size > MOST_READINGS * _SHORTEST_ROW:
+        rows = -_HEADER_LINES * len(paths)
         for path in paths:
             if not any(form.recognises(path) for form in BINARY):
-                with path.open("rb") as file:
-                    while block := file.read(1 << 22):
-                        lines += block.count(b"\n")
-                        require_within_limit(lines - 20 * len(paths), source)
+                rows += count_lines(path, MOST_READINGS - rows)
+                require_within_limit(rows, source)
     return paths
 
 

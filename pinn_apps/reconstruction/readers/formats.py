@@ -18,17 +18,9 @@ from pinn_apps.reconstruction.readers import (
 from pinn_apps.reconstruction.readers.frame import Frame
 from pinn_apps.text_columns import TextTable
 
-BINARY: list[ModuleType] = [npz, matlab]  # these take a path
-TEXT: list[ModuleType] = [
-    openfoam,
-    tsi,
-    tecplot,
-    dantec,
-    davis,
-    pivlab,
-    openpiv,
-    table,
-]  # and these a TextTable
+# The first take a path, and the others a TextTable.
+BINARY: list[ModuleType] = [npz, matlab]
+TEXT: list[ModuleType] = [openfoam, tsi, tecplot, dantec, davis, pivlab, openpiv, table]
 
 
 def read_file(path: Path) -> tuple[str, list[Frame]]:

@@ -8,7 +8,7 @@ import numpy as np
 from pinn_apps.errors import InputError
 from pinn_apps.reconstruction.readers.arrays import frame_from_arrays
 from pinn_apps.reconstruction.readers.frame import Frame
-from pinn_apps.text_columns import MOST_BYTES
+from pinn_apps.storage import require_unpackable
 
 NAME = "MATLAB arrays"
 
@@ -24,8 +24,7 @@ def read(path: Path) -> list[Frame]:
 
     try:
         shapes = {name: shape for name, shape, kind in whosmat(path) if kind.startswith(_NUMERIC)}
-        if 8 * sum(map(math.prod, shapes.values())) > MOST_BYTES:
-            raise InputError(f"{path} unpacks to more than {MOST_BYTES // 10**6:,} MB, which is the limit")
+        require_unpackable(path, 8 * sum(map(math.prod, shapes.values())))
         loaded = loadmat(path, variable_names=list(shapes))
         stored = {name: np.asarray(loaded[name]) for name in shapes}
     except InputError:

@@ -8,7 +8,8 @@ import numpy as np
 from geometry.text_table import excerpt, open_text
 from pinn_apps.errors import InputError
 from pinn_apps.reconstruction.readers.frame import Frame, require_within_limit
-from pinn_apps.text_columns import MOST_BYTES, TextTable
+from pinn_apps.storage import MOST_BYTES
+from pinn_apps.text_columns import TextTable
 
 NAME = "OpenFOAM probes"
 

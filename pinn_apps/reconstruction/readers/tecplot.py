@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from geometry.text_table import Dialect, Row, open_text
+from geometry.text_table import SPACED, Row, open_text
 from pinn_apps.column_names import Header
 from pinn_apps.errors import InputError
 from pinn_apps.reconstruction.readers import dantec
@@ -32,7 +32,7 @@ def preamble(table: TextTable) -> str:
 def setting(text: str, name: str) -> float | None:
     """The number in `name=1.5` or `name="1.5"`."""
     found = re.search(rf'\b{name}\s*=\s*"*([-+]?(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?)', text, re.I)
-    return Dialect(None, ".").number(found[1]) if found else None
+    return SPACED.number(found[1]) if found else None
 
 
 def read(table: TextTable) -> list[Frame]:
