@@ -15,6 +15,9 @@ MOST_POINTS = 100_000
 _SAME_POINT = 1e-7
 _RETURN_STEP = 0.7  # a step this long leads from the end of one side to the start of the other
 _HARMLESS_OVERLAP = 1e-4  # scatter may cross the contour by this much, and a cusp by ten times as much
+_SCAN_SCATTER = 3e-5, 1e-3  # less needs no averaging, and more is disorder
+_SCAN_POINTS = 300  # in a shorter table, what looks like scatter may be shape
+_SCAN_STEP = 10  # in units of the scatter
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,7 @@ def as_loop(drawing: Drawing) -> Drawing:
     if distinct < FEWEST_POINTS or drawing.length() < 1e-12:
         raise InputError(f"it has {distinct} distinct points, and a blade needs at least {FEWEST_POINTS}")
     _refuse_stray_point(drawing)
-    loop = _without_repeats(_sides_joined(_without_second_lap(drawing)))
+    loop = _without_repeats(_scan_averaged(_sides_joined(_without_second_lap(drawing))))
     _refuse_crossing(loop)
     return loop
 
@@ -97,6 +100,36 @@ def _sides_joined(drawing: Drawing) -> Drawing:
         return drawing
     index = np.arange(len(points))
     return drawing.take(np.r_[index[: returns[0] + 1], index[: returns[0] : -1]])
+
+
+def _scan_averaged(drawing: Drawing) -> Drawing:
+    """A scan's points can lie closer together than they scatter. Each such run becomes its mean."""
+    points, length = drawing.points, drawing.length()
+    if len(points) < _SCAN_POINTS:
+        return drawing
+    scatter = _scatter(points)
+    if not max(_SCAN_SCATTER[0] * length, drawing.rounding()) < scatter < _SCAN_SCATTER[1] * length:
+        return drawing
+    step = _SCAN_STEP * scatter
+    progress = abs(_mean_steps(points, 1 + int(step * len(points) / (4 * length))))
+    # No mean hides a gap or a stray point, nor moves the first or the last, which usually mark the tail.
+    breaks = (np.diff(progress.cumsum() // step) > 0) | (abs(np.diff(points)) > step)
+    breaks[[0, -1]] = True
+    starts = np.flatnonzero(np.r_[True, breaks])
+    means = np.add.reduceat(points, starts) / np.diff(np.r_[starts, len(points)])
+    return replace(drawing.take(starts), points=means)
+
+
+def _scatter(points: np.ndarray) -> float:
+    """The standard deviation across the contour, from fourth differences, which hold little of the shape."""
+    along = np.exp(1j * np.angle(_mean_steps(points, len(points) // 200 + 1)))[2:-2]
+    return float(np.median(abs((np.diff(points, 4) / along).imag))) / (0.6745 * 70**0.5)
+
+
+def _mean_steps(points: np.ndarray, reach: int) -> np.ndarray:
+    """The mean step at each point, over `reach` points on either side."""
+    padded = np.pad(points, reach, mode="edge")
+    return (padded[2 * reach :] - padded[: -2 * reach]) / (2 * reach)
 
 
 def _without_repeats(drawing: Drawing) -> Drawing:

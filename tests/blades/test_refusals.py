@@ -56,6 +56,40 @@ def test_half_a_point_is_not_skipped(row, blade, read):
         read("\n".join(text))
 
 
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+@pytest.mark.parametrize("place", [0, 20, 80])
+def test_a_point_with_a_word_before_it_is_not_taken_for_a_note(place, separator, blade, read):
+    text = [line.replace(" ", separator) for line in lines(blade(40, tail=0.01))]
+    text[place] = "about " + text[place]
+    with pytest.raises(InputError, match=f"line {place + 2} is not a whole point"):
+        read("\n".join(["rotor", *text]))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "\x1b[32m0.84 0.3 1.0 1.0 0.65 ! PITCH\x1b[0m",
+        "about 0.84 0.3 1.0 1.0 0.65",
+        "0.84 0.3 1.0 1.0 O.65",
+        "0.84 0.3 1.0 1.0 #REF!",
+        "0.84 nan 1.0 1.0 0.65",
+    ],
+)
+def test_a_spoiled_mises_line_does_not_lose_the_pitch(row, blade, read):
+    with pytest.raises(InputError, match="line 2 should be a MISES file's five numbers"):
+        read("\n".join(["rotor", row, *lines(blade(40))]))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [(lambda z: np.r_[z[:700], z[1300:]], "broken"), (lambda z: changed(z, 1000, 0.02j), "line 100[123] ")],
+)
+def test_averaging_a_scan_hides_no_fault(spoil, message, blade, read):
+    scatter = np.random.default_rng(0).normal(0, 2e-4, (4001, 2)) @ [1, 1j]
+    with pytest.raises(InputError, match=message):
+        read(spoil(blade(2000) + scatter))
+
+
 def test_a_second_blade_is_refused(blade, read):
     with pytest.raises(InputError, match="line 82 begins a second blade"):
         read("\n".join([*lines(blade(40)), "999.0 999.0", *lines(blade(40) + 1.1)]))
@@ -69,6 +103,10 @@ def test_unnamed_third_column_is_not_guessed_at(blade, read):
 def test_size_limits(read):
     with pytest.raises(InputError, match="limit is 100,000"):
         read("1 2\n" * 100_001)
+    with pytest.raises(InputError, match="limit is 120,000"):
+        read("1 2\n" * 2_000_000)
+    with pytest.raises(InputError, match="longer than 10,000"):
+        read("1 2 " * 2_000_000)
     with pytest.raises(InputError, match="larger than 10 MB"):
         read("1 2\n" * 3_000_000)
 

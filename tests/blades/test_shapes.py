@@ -71,6 +71,15 @@ def test_coarse_or_rounded_points_give_no_false_curvature(points, digits, scale,
     assert section.nose[1] == pytest.approx(built_in.nose[1], rel=0.12)
 
 
+@pytest.mark.parametrize(("points", "scatter"), [(200, 3e-4), (1000, 3e-4), (5000, 1e-4)])
+def test_a_scan_whose_points_scatter_past_each_other_gives_its_blade(points, scatter, read):
+    built_in = read_section("4412")
+    noise = np.random.default_rng(points).normal(0, scatter, (2 * points + 1, 2)) @ [1, 1j]
+    section = read(sampled(built_in, points) + noise)
+    assert farthest(built_in.contour(T), section) < 3 * scatter
+    assert section.nose[1] == pytest.approx(built_in.nose[1], rel=0.12)
+
+
 @pytest.mark.parametrize("count", [241, 248])
 def test_a_table_filled_in_along_straight_lines_is_not_left_with_facets(count, read):
     built_in = read_section("0012")
