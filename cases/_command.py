@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import importlib.util
 import re
 import signal
 import sys
@@ -11,10 +12,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from geometry.text_table import file_size
 from pinn_apps.errors import InputError, Interrupted
 
 OK, BAD_INPUT, UNTRUSTED, INTERRUPTED = 0, 2, 3, 130
 PROBES, CHECK_DRAWING = "probe.csv", "check.png"
+
+_SELF_RESUMING = ("sweep", "study")  # these go on in a used folder without being told to
 
 
 class Parser(argparse.ArgumentParser):
@@ -23,6 +27,7 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, name: str, description: str | None) -> None:
         super().__init__(f"python -m cases.{name}", description=description, allow_abbrev=False)
         self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1e-3 and -1,0,2 are values
+        self.resumes_by_itself = name in _SELF_RESUMING
         add = self.add_argument_group("every command").add_argument
         add("--out", type=Path, metavar="DIR", help="where the run is written (a new folder under runs/)")
         add("--resume", action="store_true", help="go on from the run in --out")
@@ -45,7 +50,11 @@ def run(parser: Parser, command: Callable[[argparse.Namespace], int], argv: Sequ
     # A scheduler or `timeout` ends a job with SIGTERM, which must lose no more than Ctrl-C does.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return command(parser.parse_args(argv))
+        args = parser.parse_args(argv)
+        _check_common_options(args)
+        if not (args.check or parser.resumes_by_itself):
+            _require_free_folder(args)
+        return command(args)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -59,18 +68,45 @@ def run(parser: Parser, command: Callable[[argparse.Namespace], int], argv: Sequ
         signal.signal(signal.SIGTERM, before)
 
 
-@contextlib.contextmanager
-def output_folder(args: argparse.Namespace, name: str) -> Iterator[Path]:
-    """A folder that is proven writable and holds nothing that the user has not agreed to replace.
-
-    One that was made here and is still empty at the end is removed.
-    """
+def _check_common_options(args: argparse.Namespace) -> None:
+    """Refuse what can be refused before anything slow is imported."""
     if args.resume and args.overwrite:
         raise InputError("give --resume or --overwrite, not both")
+    if not 0 <= args.seed < 2**32:
+        raise InputError(f"seed must be from 0 to {2**32 - 1}, not {args.seed}")
+    if args.probe:
+        spare_probe_file(args)
+        file_size(args.probe)
+    for name in args.callback:
+        module, colon, _ = name.rpartition(":")
+        package = module.partition(".")[0]
+        if not colon:
+            from pinn_apps.training.recipe import callback_class
+
+            callback_class(name)
+        elif package not in sys.modules and not (package and importlib.util.find_spec(package)):
+            raise InputError(f"cannot load callback {name}: No module named {package!r}")
+
+
+def _require_free_folder(args: argparse.Namespace) -> None:
+    """`--out` must hold nothing that the user has not agreed to replace."""
+    if args.resume and args.out is None:
+        raise InputError("--resume needs --out, the folder of the run to go on from")
+    if args.out and args.out.is_dir() and not (args.resume or args.overwrite):
+        from pinn_apps.storage import PARTIAL
+
+        if any(
+            path.name != CHECK_DRAWING and not path.name.startswith(PARTIAL) for path in args.out.iterdir()
+        ):
+            cause = f"the folder {args.out} is in use: add --resume or --overwrite, or give another --out"
+            raise InputError(cause)
+
+
+@contextlib.contextmanager
+def output_folder(args: argparse.Namespace, name: str) -> Iterator[Path]:
+    """A folder that is proven writable. One that was made here and is still empty at the end is removed."""
     made = args.out is None or not args.out.exists()
     folder = writable_folder(args, name)
-    if any(path.name != CHECK_DRAWING for path in folder.iterdir()) and not (args.resume or args.overwrite):
-        raise InputError(f"the folder {folder} is in use: add --resume or --overwrite, or give another --out")
     try:
         yield folder
     finally:
@@ -80,8 +116,6 @@ def output_folder(args: argparse.Namespace, name: str) -> Iterator[Path]:
 
 def writable_folder(args: argparse.Namespace, name: str) -> Path:
     """`--out`, or a new folder under `runs/`."""
-    if args.resume and args.out is None:
-        raise InputError("--resume needs --out, the folder of the run to go on from")
     folder = args.out or Path("runs") / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
     try:
         if args.out is None:

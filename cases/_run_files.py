@@ -1,6 +1,11 @@
-"""Putting a run's files in place of the last run's, and of no others."""
+"""Putting a run's files in place of the last run's, and of no others.
+
+Wherever a kill lands, a folder that had a model has one, the run's other files belong to that model, and
+`result.json` is there only if the rest of the results are.
+"""
 
 import contextlib
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,10 +18,13 @@ LIST = ".run-files"
 @contextlib.contextmanager
 def replacing(folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """A place to write a run, which then takes the place of the last run's files, `inputs` apart."""
+    for abandoned in folder.glob(f"{storage.PARTIAL}*/"):
+        shutil.rmtree(abandoned, ignore_errors=True)
     with _staged(folder) as stage:
         yield stage
         spared = {path.resolve() for path in inputs}
-        for name in _listed(folder) - _names(stage):
+        # A run that was saved from Python has no list, so files with the new run's names go too.
+        for name in reversed(_in_order((_listed(folder) | _names(stage)) - {storage.MODEL_FILE})):
             path = folder / name
             # The list may have come with someone else's folder, so it cannot be let point outside.
             if path.is_file() and folder.resolve() in path.resolve().parents and path.resolve() not in spared:
@@ -36,12 +44,16 @@ def adding(folder: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def _staged(folder: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as stage:
+    with tempfile.TemporaryDirectory(prefix=storage.PARTIAL, dir=folder) as stage:
         yield Path(stage)
 
 
 def _names(stage: Path) -> set[str]:
     return {path.relative_to(stage).as_posix() for path in stage.rglob("*") if path.is_file()}
+
+
+def _in_order(names: set[str]) -> list[str]:
+    return sorted(names, key=lambda name: (name != storage.MODEL_FILE, name == storage.RESULT_FILE, name))
 
 
 def _listed(folder: Path) -> set[str]:
@@ -51,7 +63,7 @@ def _listed(folder: Path) -> set[str]:
 
 def _move_in(stage: Path, folder: Path, earlier: set[str]) -> None:
     names = _names(stage)
-    storage.write_text(folder / LIST, "".join(f"{name}\n" for name in sorted(names | earlier)))
-    for name in sorted(names):
+    storage.write_text(stage / LIST, "".join(f"{name}\n" for name in sorted(names | earlier)))
+    for name in [LIST, *_in_order(names)]:
         (folder / name).parent.mkdir(exist_ok=True)
         (stage / name).replace(folder / name)

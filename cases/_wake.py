@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+import pinn_apps
 from cases import _command, _run_files
+from pinn_apps import storage
 from pinn_apps.errors import InputError
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    from pinn_apps.reconstruction.case import ReconstructionCase
     from pinn_apps.reconstruction.flow import ReconstructedFlow
     from pinn_apps.reconstruction.measurements import Measurements
     from pinn_apps.reconstruction.settings import ReconstructionSettings
@@ -58,8 +59,11 @@ def add_sensor_options(parser: _command.Parser, sensors: int) -> Any:
 
 
 def settings_from(args: argparse.Namespace, **defaults: Any) -> "ReconstructionSettings":
+    """The settings, once the recipe and the options of the output are known to be sound too."""
+    from pinn_apps.reconstruction.recipe import ReconstructionRecipe
     from pinn_apps.reconstruction.settings import ReconstructionSettings
 
+    ReconstructionRecipe.read(args.recipe)
     if args.frames is not None and not 2 <= args.frames <= _MOST_FRAMES:
         raise InputError(f"--frames must be from 2 to {_MOST_FRAMES:,}, not {args.frames}")
     given = {name: getattr(args, name, None) for name in ReconstructionSettings.model_fields}
@@ -86,16 +90,14 @@ def run(
     truth: "StoredFlow | None" = None,
 ) -> int:
     """Refuse what is wrong, and then train and write the run. `--check` adds `reading` to what it prints."""
-    import pinn_apps
-    from pinn_apps import storage
     from pinn_apps.probes import read_probes
-    from pinn_apps.reconstruction.case import ReconstructionCase
-    from pinn_apps.reconstruction.recipe import ReconstructionRecipe
 
-    ReconstructionRecipe.read(args.recipe)
+    _check_times(args, measurements)
+    probes = args.probe and read_probes(args.probe, measurements.axes, measurements.units == "SI")
+
+    from pinn_apps.reconstruction.case import ReconstructionCase  # slow to import, so after those refusals
+
     case = ReconstructionCase.of(measurements, settings)
-    _check_output_options(args, case)
-    probes = args.probe and read_probes(args.probe, case.region.coordinates, measurements.units == "SI")
     if args.check:
         print(storage.to_json({**case.describe(), **(reading or {})}))
         return _command.OK
@@ -109,14 +111,15 @@ def run(
         flow, interrupted = _command.trained(args, solve)
         _say(note for note in flow.notes if note not in early)
 
-        if flow is not start:  # a finished run is kept, and only gains probes or figures
-            with _run_files.replacing(folder, [*inputs, *filter(None, [args.probe])]) as stage:
-                flow.save(stage)
+        given = [*inputs, *map(Path, filter(None, [args.probe, args.recipe, settings.body]))]
+        # A finished run keeps its files, and gains those that it lacks.
+        with _run_files.adding(folder) if flow is start else _run_files.replacing(folder, given) as stage:
+            flow.save(stage)
         errors = {}
         with _run_files.adding(folder) as stage:
             if truth is not None:
                 errors = truth.errors(flow.evaluate)
-                storage.write_json(stage / "result.json", flow.summary() | errors)
+                storage.write_json(stage / storage.RESULT_FILE, flow.summary() | errors)
                 storage.write_columns(stage / "sensors.csv", measurements.columns())
             if probes is not None:
                 _write_probes(flow, probes, stage / _command.PROBES)
@@ -132,22 +135,19 @@ def _say(notes: Iterable[str]) -> None:
         print(f"note: {note}", file=sys.stderr)
 
 
-def _check_output_options(args: argparse.Namespace, case: "ReconstructionCase") -> None:
-    region = case.region
-    _command.spare_probe_file(args)
+def _check_times(args: argparse.Namespace, measurements: "Measurements") -> None:
     for option, given in (("--animate", args.animate), ("--plot-time", args.plot_time is not None)):
-        if given and region.steady:
+        if given and measurements.steady:
             raise InputError(f"{option} needs an unsteady flow, but the readings have only one time")
-    first, last = region.low[-1], region.high[-1]
-    if args.plot_time is not None and not first <= args.plot_time <= last and not args.check:
-        raise InputError(f"--plot-time must be from {first:.12g} to {last:.12g}, not {args.plot_time:.12g}")
+    if args.plot_time is not None and not args.check:
+        first, last = measurements.bounds["t"]
+        if not first <= args.plot_time <= last:
+            raise InputError(
+                f"--plot-time must be from {first:.12g} to {last:.12g}, not {args.plot_time:.12g}"
+            )
 
 
-def _write_probes(flow: "ReconstructedFlow", probes: "np.ndarray", path: Path) -> None:
-    import numpy as np
-
-    from pinn_apps import storage
-
+def _write_probes(flow: "ReconstructedFlow", probes: np.ndarray, path: Path) -> None:
     values = dict(flow.evaluate(probes))
     if outside := np.count_nonzero(np.isnan(values["u"])):
         _say([f"{outside} of {len(probes)} probes are outside the flow, and read NaN"])

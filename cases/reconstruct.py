@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cases import _command, _wake
+from pinn_apps import storage
 from pinn_apps.errors import InputError
 
 
@@ -44,7 +45,6 @@ def _reconstruct(args: argparse.Namespace) -> int:
     if settings.missing and not args.check:
         raise InputError("give --nu, the kinematic viscosity, or --nu learn")
 
-    from pinn_apps import storage
     from pinn_apps.reconstruction.readers.options import ReadingOptions
     from pinn_apps.reconstruction.readers.series import read_series
 

@@ -76,6 +76,10 @@ def test_check_lists_all_that_a_run_would_still_need(vortex, write, capsys):
         ("data.csv --nu 1 --frames 0", "--frames"),
         ("data.csv --nu 1 --out .", "in use"),
         ("data.csv --nu 1 --resume", "needs --out"),
+        ("data.csv --nu 1 --resume --overwrite --out run", "not both"),
+        ("data.csv --nu 1 --seed -1", "seed must be from 0"),
+        ("data.csv --nu 1 --probe absent.csv", "cannot read absent.csv"),
+        ("data.csv --nu 1 --callback absent:Stop", "No module named 'absent'"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_no_folder(options, cause, capsys):
@@ -94,6 +98,7 @@ sys.path.insert(0, {str(Path(reconstruct.__file__).parents[1])!r})
 from cases import cylinder, reconstruct, ship
 assert reconstruct.main(["data.csv", "--check"]) == ship.main(["--check"]) == 0
 assert reconstruct.main(["data.csv", "--nu", "1", "--out", "."]) == cylinder.main(["--sensors", "0"]) == 2
+assert cylinder.main(["--callback", "absent:Stop"]) == ship.main(["--seed", "4294967296"]) == 2
 print("torch" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
@@ -145,6 +150,17 @@ def test_an_interrupted_run_is_saved_and_can_be_resumed(monkeypatch):
     whole = pinn_apps.load("run").history.columns()["total"]
     assert len(whole) >= 20
     np.testing.assert_array_equal(whole[: len(first)], first)
+
+
+def test_resuming_completes_a_run_that_was_killed_while_it_wrote(monkeypatch):
+    Path("run/.partial-1").mkdir(parents=True)
+    assert train(reconstruct, "data.csv", "--nu", "0.01", *BARE) == 3
+    assert not Path("run/.partial-1").exists()
+    whole = result()
+    Path("run/result.json").unlink()
+    monkeypatch.setattr(pinn_apps, "reconstruct", lambda *_, start, **__: start)  # as for a finished run
+    assert train(reconstruct, "data.csv", "--nu", "0.01", "--resume", *BARE) == 3
+    assert result() == whole
 
 
 def test_the_cylinder_is_scored_and_its_sensors_can_be_read_back():

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from cases._run_files import LIST, adding, replacing
@@ -50,3 +53,34 @@ def test_nothing_outside_the_folder_is_removed(folder, tmp_path):
     with replacing(folder):
         pass
     assert (tmp_path / "thesis").exists()
+
+
+def test_a_kill_at_any_moment_leaves_the_files_of_one_run(tmp_path, monkeypatch):
+    """A copy of the folder before each move or removal is what a kill there would leave."""
+    folder, names, left = tmp_path / "run", {"model.npz", "result.json", "history.csv", "surface.csv"}, []
+
+    def write(folder, text):
+        with replacing(folder) as stage:
+            for name in names:
+                (stage / name).write_text(text)
+
+    def copying(operation):
+        def copy_first(*arguments, **options):
+            left.append(shutil.copytree(folder, tmp_path / str(len(left))))
+            return operation(*arguments, **options)
+
+        return copy_first
+
+    folder.mkdir()
+    write(folder, "old")
+    with monkeypatch.context() as patch:
+        for name in ("replace", "unlink"):
+            patch.setattr(Path, name, copying(getattr(Path, name)))
+        write(folder, "new")
+    assert len(left) > len(names)
+    for killed in left:
+        found = {name: text for name, text in contents(killed).items() if not name.startswith(".")}
+        assert set(found.values()) == {found["model.npz"]}
+        assert "result.json" not in found or found.keys() == names
+        write(killed, "next")
+        assert {text for name, text in contents(killed).items()} == {"next"}
