@@ -7,7 +7,7 @@ import meshio
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from geometry.body import Body
 from pinn_apps.reconstruction.output import panels
@@ -91,6 +91,9 @@ def test_an_unsteady_flow_is_drawn_and_animated(tmp_path):
     assert (tmp_path / "pressure.png").exists()
     with Image.open(tmp_path / "flow.gif") as film:
         assert film.n_frames == 3
+        first, _, last = (np.array(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(film))
+    # The pressure is the time, so its panel changes, and nothing else does but the title.
+    assert 0.15 < (abs(first - last) > 40).any(axis=2).mean() < 0.5
 
 
 @pytest.mark.parametrize("name", ["cylinder", "ship"])

@@ -1,14 +1,15 @@
 """The figures of a reconstructed flow. In 3D they show three cross-sections and one cut along the flow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.animation import PillowWriter
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from pinn_apps import figures, storage
 from pinn_apps.errors import InputError
@@ -23,12 +24,14 @@ STATIONS = (0.05, 0.35, 0.8)  # of the cross-sections, as fractions of the box f
 SPEED, SIGNED, PRESSURE, DOUBT = "viridis", "RdBu_r", "YlGnBu_r", "magma_r"
 
 _NODES = {2: 30_000, 3: 6_000}
+_FILM_NODES = {2: 10_000, 3: 2_500}
+_FILM_DPI, _FRAME_MS = 80, 100
 _SAMPLE_TIMES = 5
 
 
 def draw_figures(flow: "ReconstructedFlow", folder: storage.PathLike, time: float | None = None) -> None:
     """Velocity, vorticity and pressure at `time` (mid-record), the uncertainty, and the training history."""
-    folder, view = Path(folder), _View(flow)
+    folder, view = Path(folder), _View(flow, _NODES)
     time = middle_time(flow.region) if time is None or flow.region.steady else time
     shown = {"velocity": view.velocity, "vorticity": view.vorticity}
     if "p" in flow.quantities:
@@ -48,29 +51,40 @@ def animate(flow: "ReconstructedFlow", path: storage.PathLike, frames: int | Non
     """A GIF of the vorticity and the pressure, or in 3D of the axial velocity."""
     if flow.region.steady:
         raise InputError("a steady flow cannot be animated")
-    view, times = _View(flow), frame_times(flow, frames)
-    samples = [view.film(time) for time in np.linspace(times[0], times[-1], _SAMPLE_TIMES)]
     with mpl.rc_context(figures.STYLE), storage.atomic(path) as partial:
-        drawn = Figure(panels.size(samples[0]), layout="constrained")
-        title, images = drawn.suptitle(""), panels.lay_out(flow, drawn, samples[0])
-        for image, *sampled in zip(images, *(chain(*rows) for rows in samples), strict=True):
-            image.set_clim(min(part.scale.low for part in sampled), max(part.scale.high for part in sampled))
-        writer = PillowWriter(fps=10)
-        with writer.saving(drawn, partial, dpi=80):
-            for time in times:
-                for image, panel in zip(images, chain(*view.film(time)), strict=True):
-                    image.set_data(panels.pixels(flow, panel))
-                title.set_text(panels.heading(flow, "Flow", time))
-                writer.grab_frame()
-                drawn.set_layout_engine("none")  # so that the panels stay still
+        pictures = _film(flow, frame_times(flow, frames))
+        next(pictures).save(partial, save_all=True, append_images=pictures, duration=_FRAME_MS, loop=0)
+
+
+def _film(flow: "ReconstructedFlow", times: np.ndarray) -> Iterator[Image.Image]:
+    """Axes and colour bars are drawn once, since they take longer than the flow does."""
+    view = _View(flow, _FILM_NODES)
+    samples = [view.film(time) for time in np.linspace(times[0], times[-1], _SAMPLE_TIMES)]
+    drawn = Figure(panels.size(samples[0]), _FILM_DPI, layout="constrained")
+    title, images = drawn.suptitle("Flow", animated=True), panels.lay_out(flow, drawn, samples[0])
+    for image, *sampled in zip(images, *(chain(*rows) for rows in samples), strict=True):
+        image.set_clim(min(part.scale.low for part in sampled), max(part.scale.high for part in sampled))
+    canvas = FigureCanvasAgg(drawn)
+    canvas.draw()
+    background = canvas.copy_from_bbox(drawn.bbox)
+    for time in times:
+        canvas.restore_region(background)
+        for image, panel in zip(images, chain(*view.film(time)), strict=True):
+            image.set_data(panels.pixels(flow, panel))
+            axes = image.axes
+            for artist in (axes.patch, image, *axes.patches, *axes.collections, *axes.spines.values()):
+                drawn.draw_artist(artist)
+        title.set_text(panels.heading(flow, "Flow", time))
+        drawn.draw_artist(title)
+        yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 class _View:
     """The cuts through one flow, and the rows of panels of each figure."""
 
-    def __init__(self, flow: "ReconstructedFlow") -> None:
+    def __init__(self, flow: "ReconstructedFlow", resolution: Mapping[int, int]) -> None:
         self.flow, region = flow, flow.region
-        nodes = _NODES[region.space]
+        nodes = resolution[region.space]
         if region.space == 2:
             self.cuts = [Grid.over(region, (0, 1), nodes, {})]
             return
