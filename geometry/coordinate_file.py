@@ -21,6 +21,7 @@ _AXIS = re.compile(
     r"\W*(?:coord\w*?\W*|(?:upper|lower|ss|ps)[ _]*)?([xy])(?:[ul]|[sp]s|up\w*|lo\w*)?(?![a-z])", re.I
 )
 _WORD = re.compile(r"(?!inf)[^\W\d].*", re.I)
+_FIGURE = re.compile(r"\d|^#|^[-+]?inf(inity)?$|^\*+$", re.I)  # or what a program prints in place of one
 _COMMENT = re.compile(rf"(?!(?:{SPREADSHEET_ERROR.pattern})$)(?:[#!%]|//)")
 _NEXT_ELEMENT = [999.0, 999.0]  # parts the blades of a MISES or MSES file
 
@@ -191,9 +192,12 @@ def _refuse_spoiled_points(lines: Sequence[_Line], data: Sequence[_Line]) -> Non
 
 def _refuse_spoiled_parameters(line: _Line) -> None:
     """Between a name and the points, five numbers give a MISES pitch. One bad cell must not lose it."""
-    words = line.words()
-    figures = [word for word in words if re.search(r"\d|^#", word) or SPACED.number(word) is not None]
-    if len(line.numbers_among_words()) >= 4 and len(figures) == 5 and len(words) <= 6:
+    words, numbers = line.words(), line.numbers_among_words()
+    figures = [word for word in words if _FIGURE.search(word) or SPACED.number(word) is not None]
+    mistyped = len(numbers) >= 4 and len(figures) == 5 and len(words) <= 6
+    # The four numbers of an MSES domain may be padded too, but the third, its floor, is below zero.
+    emptied = len(words) == len(line.numbers) == 4 and line.layout[4:5] == (True,) and line.numbers[2] > 0
+    if mistyped or emptied:
         raise InputError(
             f"line {line.row.line} should be a MISES file's five numbers, of which the last is the pitch, "
             f"not {excerpt(line.row.text)}"

@@ -73,11 +73,23 @@ def test_a_point_with_a_word_before_it_is_not_taken_for_a_note(place, separator,
         "0.84 0.3 1.0 1.0 O.65",
         "0.84 0.3 1.0 1.0 #REF!",
         "0.84 nan 1.0 1.0 0.65",
+        "inf 0.3 1.0 1.0 0.65",
+        "0.84 ******** 1.0 1.0 0.65",
     ],
 )
 def test_a_spoiled_mises_line_does_not_lose_the_pitch(row, blade, read):
     with pytest.raises(InputError, match="line 2 should be a MISES file's five numbers"):
         read("\n".join(["rotor", row, *lines(blade(40))]))
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_an_empty_cell_is_refused_in_a_mises_line_but_not_in_an_mses_domain(separator, blade, read):
+    def with_line(row):
+        return read("\n".join(["rotor", row, *lines(blade(40))]).replace(" ", separator))
+
+    with pytest.raises(InputError, match="line 2 should be a MISES file's five numbers"):
+        with_line("0.84  1.0 1.0 0.65")
+    assert with_line("-2.0  3.0 -2.5 3.0").pitch is None
 
 
 @pytest.mark.parametrize(
