@@ -50,6 +50,11 @@ class _StandIn:
     _deferred: Collection[str]
 
     def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # tools that copy or inspect a module's contents must not set off the import
+            raise AttributeError(name)
         if (inner := f"{self._name}.{name}") in self._deferred:
             return _StandIn(inner, self._deferred)
         return getattr(pkgutil.resolve_name(self._name), name)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return pkgutil.resolve_name(self._name)(*arguments, **options)

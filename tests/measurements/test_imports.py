@@ -1,5 +1,6 @@
 """Importing the packages leaves no trace."""
 
+import copy
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from geometry.backend import dde
 
@@ -39,7 +41,8 @@ def test_importing_every_public_name_prints_writes_and_sets_nothing(tmp_path):
 
 
 def test_deepxde_still_reaches_the_libraries_that_were_put_off():
-    assert dde.utils.external.Axes3D.name == "3d"
+    assert copy.deepcopy(dde.utils.Axes3D)(Figure()).name == dde.utils.Axes3D.name == "3d"
+    assert dde.data.GRF(N=5).random(2).shape == (2, 5)
     assert dde.metrics.mean_squared_error([1, 2], [1, 4]) == 2
     assert dde.geometry.Interval(0, 1).random_points(3, "Halton").ravel().tolist() == [0.5, 0.25, 0.75]
     on_sphere = dde.geometry.Hypersphere([0] * 4, 2).random_boundary_points(4, "Halton")
