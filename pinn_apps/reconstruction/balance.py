@@ -1,7 +1,9 @@
 """The balance between the readings and the equations, which follows the noise that training finds."""
 
+import functools
+
 import numpy as np
-import torch
+from torch import Tensor
 
 from pinn_apps.reconstruction.problem import Problem
 
@@ -10,7 +12,7 @@ _MOST_BOOST = 15
 _TOLERATED, _CHANGE = 0.3, 1.5  # the misfit over the noise, and the step in the boost at each review
 _WINDOWS, _PERIODS_WATCHED = 12, 3
 _MOST_EMPHASIS = 4
-_DECAY, _MOST_DECAY = 1000, 0.1  # of the weights, for each unit of noise variance per reading
+_DECAY = 0.9  # the weights' share in their own gradient, for each unit of noise variance per reading
 
 
 class Balance:
@@ -31,6 +33,10 @@ class Balance:
         variance = np.ma.masked_invalid(self.readings.velocity).var(0).filled(1)
         self.variance = np.maximum(variance * problem.net.space, _MOST_EMPHASIS**-2)
         self.boost, self.decay, self.misfit = 1.0, 0.0, np.inf
+        first, *others = problem.net.layers  # whose biases and frequencies are spared
+        first.register_post_accumulate_grad_hook(functools.partial(self._pull, problem.net.space))
+        for layer in others:
+            layer.register_post_accumulate_grad_hook(functools.partial(self._pull, -1))
 
     def review(self) -> None:
         model = self.problem.model
@@ -43,17 +49,14 @@ class Balance:
             model.loss_weights[term] *= ((1 + extra) / self.boost) ** (2 if name == "eddy_smoothness" else 1)
         self.boost = 1 + extra
         self.problem.measured.scale = model.net.tensor(np.sqrt(self.boost / (self.variance + extra)))
-        self.decay = min(_DECAY * noise**2 / self.count, _MOST_DECAY) * extra / (wanted or 1)
+        self.decay = _DECAY * noise**2 / self.count * extra / (wanted or 1)
 
     @property
     def noise_limited(self) -> bool:
         """Whether the noise, and not the training, is what limits the result."""
         return self.boost > _MOST_BOOST / 2
 
-    @torch.no_grad()
-    def shrink(self, rate: float) -> None:
-        """Biases and frequencies are spared."""
-        if self.decay * rate > 1e-6:
-            first, *others = self.problem.net.layers
-            for weights in first[: self.problem.net.space], *(layer[:-1] for layer in others):
-                weights.mul_(1 - self.decay * rate)
+    def _pull(self, rows: int, layer: Tensor) -> None:
+        """Through the gradient, so that the readings hold the weights that they need against it."""
+        if self.decay and layer.grad is not None:
+            layer.grad[:rows].add_(layer.detach()[:rows], alpha=self.decay)

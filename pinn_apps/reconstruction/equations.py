@@ -1,12 +1,13 @@
 """The equations of a reconstruction, each over the size that its terms have in the current flow."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor
 
 from pinn_apps.physics import navier_stokes
 from pinn_apps.physics.field import Field
+from pinn_apps.reconstruction import priors
 from pinn_apps.reconstruction.measurements import COMPONENTS, SPACE
 from pinn_apps.reconstruction.network import WakeNetwork
 
@@ -18,10 +19,16 @@ _LEAST_INERTIA = 0.3  # of the gradient: a parallel flow has none
 class Equations:
     """Dividing by `gradient` and `inertia` makes one weight suit any box, flow and units."""
 
-    def __init__(self, net: WakeNetwork, viscosity: float) -> None:
+    def __init__(self, net: WakeNetwork, viscosity: float, weights: Mapping[str, float]) -> None:
+        """A prior applies only if it has one of the `weights`."""
         self.net, self.viscosity = net, viscosity
         self.names = ["continuity", *(f"momentum_{axis}" for axis in SPACE[: net.space])]
-        self.names += ["eddy_smoothness"] * (net.closure == "field")
+        applies = {
+            "eddy_smoothness": net.closure == "field",
+            "helicity": "log_eddy" in net.names and net.space == 3,
+        }
+        self.priors = [name for name in applies if applies[name] and weights.get(name)]
+        self.names += self.priors
         self.gradient = 4.0
         self.inertia = self.gradient * net.speed / 2
 
@@ -33,10 +40,7 @@ class Equations:
             viscous = fields[-1].value[0].exp() * (_ROUGHNESS / self.net.speed)
             inertia = self.inertia * (1 + viscous.square()).sqrt()
         errors = [mass / self.gradient, *(residual / inertia for residual in momentum)]
-        if "eddy_smoothness" in self.names:
-            slopes = torch.stack(list(fields[self.net.space + 1].gradient), 1) * self.net.half
-            errors.append((slopes.square().mean(1) + 1e-12).sqrt())
-        return errors
+        return errors + self._priors(fields) if self.priors else errors
 
     def residuals(self, fields: Sequence[Field]) -> list[Tensor]:
         named, components = dict(zip(self.net.names, fields, strict=True)), COMPONENTS[: self.net.space]
@@ -62,6 +66,19 @@ class Equations:
     @torch.no_grad()
     def rescale(self, points: Tensor) -> None:
         self.gradient, self.inertia = self.sizes(self.net.fields(points))
+
+    def _priors(self, fields: Sequence[Field]) -> list[Tensor]:
+        net, space, errors = self.net, self.net.space, []
+        stream = net.offset[:space] / net.speed
+        velocity = torch.stack([u.value for u in fields[:space]], 1) / net.speed
+        gradient = torch.stack([slope for u in fields[:space] for slope in u.gradient[:space]], 1)
+        gradient = gradient.view(-1, space, space)
+        if "eddy_smoothness" in self.priors:
+            slopes = torch.stack(list(fields[space + 1].gradient), 1)
+            errors.append(priors.eddy_roughness(slopes, velocity, gradient, stream, net.half))
+        if "helicity" in self.priors:
+            errors.append(priors.helicity(velocity, gradient / self.gradient, stream))
+        return errors
 
 
 def rms(components: Sequence[Tensor]) -> float:

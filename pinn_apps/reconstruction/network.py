@@ -21,7 +21,6 @@ _FIRST_REYNOLDS = 100  # on the scales, of a viscosity that is learned with no f
 _FIRST_EDDY_REYNOLDS = 450
 _TUNED = 0.35  # the share of the first layer that starts from the spectrum
 _MOST_WAVE_NUMBER = 12  # radians from the box's middle to its edge
-_ROUNDING = 0.3  # of the distance from a symmetry plane, in half sides of the box
 
 
 class WakeNetwork(JetNetwork):
@@ -57,6 +56,7 @@ class WakeNetwork(JetNetwork):
             _Mirror(
                 axis,
                 (position - scales.origin[axis]) / (region.high - scales.origin)[axis],
+                recipe.fold,
                 torch.tensor([len(n) <= 2 and n.count(COMPONENTS[axis]) == 1 for n in self.names]),
             )
             for axis, position in settings.planes.items()
@@ -114,13 +114,14 @@ class WakeNetwork(JetNetwork):
 class _Mirror:
     axis: int
     position: float  # with the box from -1 to 1
+    rounding: float
     odd: Tensor  # which outputs change sign across the plane
 
     def fold(self, jet: Tensor) -> tuple[Tensor, Tensor]:
         """From the jet of a coordinate, those of the rounded distance from the plane and of its slope."""
         offset = jet[0] - self.position
-        distance = (offset.square() + _ROUNDING**2).sqrt()
-        slope, bend = offset / distance, _ROUNDING**2 / distance**3
+        distance = (offset.square() + self.rounding**2).sqrt()
+        slope, bend = offset / distance, self.rounding**2 / distance**3
         reach = (1 + abs(self.position)) / 2
 
         def chain(value: Tensor, first: Tensor, second: Tensor) -> Tensor:

@@ -22,11 +22,12 @@ from pinn_apps.training.data import JetData, as_pde
 from pinn_apps.training.model import Model
 from pinn_apps.training.readings import Readings
 
-_EQUATIONS = ("continuity", "momentum_x", "momentum_y", "momentum_z", "eddy_smoothness")
+_EQUATIONS = ("continuity", "momentum_x", "momentum_y", "momentum_z", "eddy_smoothness", "helicity")
 _CONDITIONS = ("velocity", "pressure", "stresses", "wall")
 _MOST_EFFORT, _EFFORT_3D = 4, 1.4
 _LAYER_JOINS = 0.4  # of the usual time: so much is held out that the rest of training must be long
 _WALL_POINTS = 20_000
+_ON_SIDE = 0.99  # of the way from the box's middle to its side
 
 
 def scaled_box(region: Region, scales: Scales) -> WakeBox:
@@ -47,7 +48,8 @@ class Problem:
         self.net = WakeNetwork(case.region, self.scales, case.settings, recipe, self.closure)
         self.box = scaled_box(case.region, self.scales)
         nu = case.settings.nu
-        self.equations = Equations(self.net, nu / self.scales.viscosity if isinstance(nu, float) else 0)
+        viscosity = nu / self.scales.viscosity if isinstance(nu, float) else 0
+        self.equations = Equations(self.net, viscosity, recipe.weights)
 
         self.points = self.scales.points(case.readings.points).astype(recipe.precision)
         self.velocity = (case.readings.velocity / self.scales.variation).astype(recipe.precision)
@@ -65,7 +67,7 @@ class Problem:
         self.measured = self._readings("velocity", self.velocity, range(self.net.space))
         names = self.equations.names if recipe.physics_weight else []
         pde = as_pde(self.net, self.equations) if names else None
-        data = _Data(self.box, pde, names, self._conditions(), recipe.points, "lattice")
+        data = _Data(self._domain(), pde, names, self._conditions(), recipe.points, "lattice")
         weights = {name: recipe.weights.get(name, 1) * recipe.physics_weight for name in names}
         for name in names:
             weights[name] *= recipe.closure_weight if self.closure and name.startswith("momentum") else 1
@@ -87,6 +89,18 @@ class Problem:
     def learned_viscosity(self) -> float | None:
         constants = self.net.constants
         return None if constants is None else math.exp(constants.item()) * self.scales.viscosity
+
+    def _domain(self) -> WakeBox:
+        """Where the equations hold. Past the box, they tie down the flow that enters through its sides."""
+        box, space = self.box, self.net.space
+        if not self.closure:
+            return box
+        reach = np.full((2, space), 1 + 2 * self.recipe.closure_margin)
+        for mirror in self.net.mirrors:
+            if abs(mirror.position) > _ON_SIDE:
+                reach[int(mirror.position > 0), mirror.axis] = 1
+        low, high = reach * [box.low[:space], box.high[:space]]
+        return WakeBox(low, high, None if box.steady else (box.low[-1], box.high[-1]), box.body, box.mask)
 
     def _effort(self) -> float:
         """The steps that this problem needs, over those of a plane flow of a period or two."""

@@ -15,10 +15,12 @@ class ReconstructionRecipe(Recipe):
     folder: ClassVar[Path] = Path(__file__).parent / "recipes"
 
     waves: PositiveFloat | None
+    fold: PositiveFloat = 0.3
     points: PositiveInt = Field(le=1_000_000)
     batch: PositiveInt
     physics_weight: NonNegativeFloat
     closure_weight: PositiveFloat
+    closure_margin: float = Field(0, ge=0, le=1)
     closure: Closure
     schedule: Literal["adaptive", "constant"]
     holdout: float = Field(ge=0, le=0.5)

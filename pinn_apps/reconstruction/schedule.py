@@ -72,6 +72,7 @@ class Schedule(dde.callbacks.Callback):
         self.rate = self.model.opt.param_groups[0].get("lr")
         # These compare one step's loss with the last, so their loss must stay as it is.
         self.stochastic = not isinstance(self.model.opt, Lbfgs | LevenbergMarquardt)
+        self.balance.decay *= self.stochastic
 
     def on_epoch_begin(self) -> None:
         joined = self.progress.withheld is None and self._join()
@@ -81,7 +82,6 @@ class Schedule(dde.callbacks.Callback):
             left = float(max(self.span[1] - self.progress.share, 0) / (self.span[1] - self.span[0]))
             rate = self.rate * min((self.steps + 1) / _WARM_UP, 1) * left
             self.model.opt.param_groups[0]["lr"] = rate
-            self.balance.shrink(rate)
 
     def on_epoch_end(self) -> None:
         progress, budget = self.progress, self.problem.case.settings.budget
