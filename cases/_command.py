@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import importlib.util
 import re
 import signal
@@ -161,6 +162,8 @@ def trained(args: argparse.Namespace, solve: Callable[..., Any]) -> tuple[Any, b
     from pinn_apps.settings import call_with_options
     from pinn_apps.training.recipe import callback_class
 
+    # Otherwise the collector walks all that PyTorch's import made, again and again, for most of a second.
+    gc.freeze()
     callbacks = [call_with_options(f"callback {name}", callback_class(name)) for name in args.callback]
     try:
         with contextlib.ExitStack() as stack:

@@ -18,8 +18,6 @@ LIST = ".run-files"
 @contextlib.contextmanager
 def replacing(folder: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """A place to write a run, which then takes the place of the last run's files, `inputs` apart."""
-    for abandoned in folder.glob(f"{storage.PARTIAL}*/"):
-        shutil.rmtree(abandoned, ignore_errors=True)
     with _staged(folder) as stage:
         yield stage
         spared = {path.resolve() for path in inputs}
@@ -44,6 +42,8 @@ def adding(folder: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def _staged(folder: Path) -> Iterator[Path]:
+    for abandoned in folder.glob(f"{storage.PARTIAL}*/"):
+        shutil.rmtree(abandoned, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=storage.PARTIAL, dir=folder) as stage:
         yield Path(stage)
 
