@@ -123,6 +123,7 @@ def meaning(heading: str) -> tuple[str, str] | None:
     """The quantity and the unit in a heading such as `U [m/s]`, `x_mm` or `Points:0`."""
     if len(heading) > 80:
         return None
+    heading = heading.replace("\N{NO-BREAK SPACE}", " ")
     heading = re.sub(r"\[([ijk])\]", lambda index: f":{'ijk'.index(index[1])}", heading)  # STAR-CCM+
     units = [(square or round_).strip() for square, round_ in _BRACKETS.findall(heading)]
     name = _BRACKETS.sub(" ", heading).strip(' #%/<>\t"')

@@ -34,6 +34,8 @@ _WORTH_PANDAS = 20_000  # characters; below this, calling pandas costs more than
 _COMMENT = ("#", "%", "//", "```")
 _MISSING = sorted({case(word) for word in MISSING for case in (str.lower, str.upper, str.title)} | {"NaN"})
 _SPOILED_NUMBER = re.compile(rf"{SPREADSHEET_ERROR.pattern}|[-+(]*\d[\d.,'\s]*[-)]?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.I)
 
 
 @dataclass(frozen=True)
@@ -111,16 +113,39 @@ class TextTable:
         """
         if width > MOST_COLUMNS:
             raise self.error(start, f"there are more than {MOST_COLUMNS:,} columns")
-        parser = _Parser(self, start, width, places, {} if labels is None else labels)
+        rows = [row for row in self.head if row.line >= start and row.numbers]
+        self._refuse_thousands(rows)
+        parser = _Parser(self, rows, width, places, {} if labels is None else labels)
         blocks = [(np.empty((len(places), 0)), np.empty(0, int))]
         with open_text(self.path, MOST_BYTES) as file:
             for _ in range(start - 1):
                 file.readline()
             for text in self._blocks(file):
                 blocks.append(parser.parse(text, start))
-                start += text.count("\n")
+                first, start = start, start + text.count("\n")
+        if rows and rows[0].values[0] is None:
+            self._refuse_summary(rows, text.rstrip(), first)
         values = {name: np.concatenate([block[i] for block, _ in blocks]) for i, name in enumerate(places)}
         return Columns(self, places, values, np.concatenate([lines for _, lines in blocks]), parser.words)
+
+    def _refuse_thousands(self, rows: list[Row]) -> None:
+        """Among whole numbers, `"1,500"` between commas and `1.500` between semicolons may be either."""
+        if (self.dialect.separator, self.dialect.decimal) not in ((",", ","), (";", ".")):
+            return
+        cells = [(row.line, i, row.cells[i]) for row in rows for i, value in enumerate(row.values) if value]
+        marked = [(line, i, cell) for line, i, cell in cells if self.dialect.decimal in cell]
+        whole = {i for _, i, cell in cells if cell.lstrip("-").isdigit()}
+        if marked and all(_THOUSANDS.fullmatch(cell) and i in whole for _, i, cell in marked):
+            line, _, cell = marked[0]
+            cause = f"{excerpt(cell)} may hold a thousands separator: remove it, or write a fourth decimal"
+            raise self.error(line, cause)
+
+    def _refuse_summary(self, rows: list[Row], last_block: str, start: int) -> None:
+        """Under a column of labels, a spreadsheet's closing row of totals would pass for data."""
+        last = self.dialect.row(start + last_block.count("\n"), last_block.rpartition("\n")[2])
+        alone = not any(row.cells[:1] == last.cells[:1] for row in rows if row.line < last.line)
+        if alone and len(last.numbers) > 1 and _SUMMARY.fullmatch(last.cells[0]):
+            raise self.error(last.line, f"{excerpt(last.text)} sums up the other rows: remove it")
 
     def _blocks(self, file: TextIO) -> Iterator[str]:
         while text := file.read(_BLOCK):
@@ -147,12 +172,12 @@ class _Parser:
     """Turns a block of lines into its values, as [column, row], and the line of each row."""
 
     def __init__(
-        self, table: TextTable, start: int, width: int, places: Mapping[str, int], labels: dict[str, int]
+        self, table: TextTable, rows: list[Row], width: int, places: Mapping[str, int], labels: dict[str, int]
     ) -> None:
+        """`rows` are the first ones that hold numbers."""
         self.table, self.dialect = table, table.dialect
         self.width, self.places, self.labels = width, places, labels
         self.words: list[Row] = []
-        rows = [row for row in table.head if row.line >= start and row.numbers]
         # A row may leave out a last column of remarks, but one that lacks a number may have lost any of them.
         numeric = [
             i for row in rows[:1] for i, value in enumerate(row.values[:width]) if value in row.numbers

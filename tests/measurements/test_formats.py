@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -48,6 +50,17 @@ def test_garbage_in_a_flagged_row_changes_nothing(vortex, write, garbage, copies
         np.hstack([found.points, found.velocity]), np.tile(vortex.expected, (copies, 1))
     )
     assert (found.dropped, len(found.masked)) == (10 * copies, 9)
+
+
+def test_a_davis_table_saved_with_a_title_and_quotes_still_loses_its_zero_vectors(vortex, write):
+    quoted = re.sub(r"[^;\n]+", r'"\g<0>"', vortex.davis_10()[0])
+    assert read_measurements(write("Run 3\n\n" + quoted)).dropped == 10
+
+
+def test_one_spoiled_cell_does_not_switch_off_a_bare_openpiv_mask(vortex, write):
+    text, options = vortex.openpiv_bare()
+    with pytest.raises(InputError, match="line 1: mask is 'O'"):
+        read_measurements(write(text.replace(" 0\n", " O\n", 1)), **options)
 
 
 def test_a_masked_region_can_be_filled(vortex, write):

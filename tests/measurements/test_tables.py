@@ -42,6 +42,7 @@ def test_a_table_reads_the_same_however_it_was_saved(write, way, copies):
     [
         "t [ms],x [mm],y [mm],u [cm/s],v [cm/s],p [kPa]",
         "Time (ms),X (mm),Y (mm),Vx (cm s^-1),Vy (CM/S),Pressure (kPa)",
+        "t\xa0ms,x\xa0mm,y\xa0mm,u\xa0cm/s,v\xa0cm/s,p\xa0kPa",
         "t_ms,x_mm,y_mm,u_cm_s,v_cm_s,p_kPa",
         "t/ms,x/mm,y / mm,u in cm/s,v/(cm/s),p/kPa",
         "t,x,y,u,v,p\nms,mm,mm,cm/s,cm/s,kPa",
@@ -89,6 +90,9 @@ def test_a_bad_row_is_refused_with_its_line(write, row, cause, copies):
         ("x,y,u,v,T\n0,1,2,3,293\n", "time or a temperature"),
         ("x,z,u,w\n0,1,2,3\n", "axes of a plane x and y"),
         ("x\0,\0y\0", "UTF-8"),
+        ("sensor,x,y,u,v\nA,0,1,2,3\nB,2,1,2,3\nMean,1,1,2,3\n", "line 4: 'Mean,1,1,2,3' sums up"),
+        ('x,y,u,v\n900,0,1,1\n"1,500",0,1,1\n', "line 3: '1,500' may hold a thousands separator"),
+        ("x;y;u;v\n900;0;1;1\n1.500;0;1;1\n", "line 3: '1.500' may hold a thousands separator"),
     ],
 )
 def test_a_table_that_cannot_be_used_says_why(write, text, cause):
@@ -122,6 +126,7 @@ def test_rows_keep_their_lines_and_their_text(write):
 
 def test_probes_keep_their_order_whatever_the_order_of_the_columns(write):
     assert read_probes(write("T;note;Y;X\n3;a;2;1,5\n0;b;0;0\n"), "xyt").tolist() == [[1.5, 2, 3], [0, 0, 0]]
+    assert read_probes(write("x;y\n1.500;2\n2.000;3\n"), "xy").tolist() == [[1.5, 2], [2, 3]]
     assert read_probes(write("1 2\n3 4\n"), "xy").tolist() == [[1, 2], [3, 4]]
     assert read_probes(write("x [mm],y [cm]\n500,50\n"), "xy", si=True).tolist() == [[0.5, 0.5]]
 

@@ -14,8 +14,8 @@ _NAMES = {4: "xyuv", 5: "xyuvw", 6: "xyzuvw"}
 
 def recognises(table: TextTable) -> bool:
     """By the `#DaVis` line, or by the headings of DaVis 10."""
-    first = table.head[0].text
-    return bool(re.match(r"\W*DaVis \d", first, re.I) or re.match(r"x \[\w+\].*Velocity u \[", first))
+    headed = any(re.match(r'"?x \[\w+\].*Velocity u \[', row.text) for row in table.head)
+    return headed or bool(re.match(r"\W*DaVis \d", table.head[0].text, re.I))
 
 
 def read(table: TextTable) -> list[Frame]:

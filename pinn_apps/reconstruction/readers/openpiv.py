@@ -36,14 +36,11 @@ def _without_header(table: TextTable) -> Frame:
     """Bare numbers could be anything, so they must lie on a grid, with most of them not masked."""
     first = next(row for row in table.head if not row.text.startswith("#"))
     width = _width(first.cells)
-    extra = (
-        table.columns(first.line, width, {str(place): place for place in range(4, width)}).values
-        if width > 4
-        else {}
-    )
-    masks = {place: column for place, column in extra.items() if np.isin(column, (0, 1, 2)).all()}
-    flag_names = iter(["mask", "flags"])
-    names = [*"xyuv", *(next(flag_names) if place in masks else "ratio" for place in extra)]
+    names, flag_names = list("xyuv"), iter(["mask", "flags"])
+    if extra := {str(place): place for place in range(4, width)}:
+        for column in table.columns(first.line, width, extra).values.values():
+            flags = np.isin(column[np.isfinite(column)], (0, 1, 2)).all()
+            names.append(next(flag_names) if flags else "ratio")
     frame = read_named(table, Header.of(first, names, first.line))
     x, y = (frame.columns[axis][frame.valid] for axis in "xy")
     if not (frame.valid.mean() >= 0.5 and _is_grid(x, y)):
