@@ -44,7 +44,7 @@ def deferring(importer: str, names: Collection[str]) -> Iterator[None]:
         builtins.__import__ = plain_import
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _StandIn:
     _name: str
     _deferred: Collection[str]

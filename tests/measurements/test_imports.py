@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -38,6 +39,17 @@ def test_importing_every_public_name_prints_writes_and_sets_nothing(tmp_path):
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert not list(tmp_path.iterdir())
+
+
+def test_deepxde_plots_with_the_users_own_pyplot_and_can_be_patched(monkeypatch):
+    shown = []
+    monkeypatch.setattr(dde.utils.external.plt, "show", lambda: shown.append(plt.gcf()))
+    data = dde.data.Function(dde.geometry.Interval(0, 1), np.sin, 4, 4)
+    model = dde.Model(data, dde.nn.FNN([1, 1], "tanh", "zeros"))
+    model.compile("sgd", lr=0.1, verbose=0)
+    dde.saveplot(*model.train(iterations=1, verbose=0), issave=False)
+    assert shown[0].axes[0].lines
+    plt.close("all")
 
 
 def test_deepxde_still_reaches_the_libraries_that_were_put_off():

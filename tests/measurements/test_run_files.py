@@ -47,6 +47,12 @@ def test_a_failure_while_writing_leaves_the_old_run_whole(folder):
     assert contents(folder) == before
 
 
+def test_adding_to_a_run_clears_what_a_kill_left_half_written(folder):
+    (folder / ".partial-1").mkdir()
+    with adding(folder):
+        assert not (folder / ".partial-1").exists()
+
+
 def test_nothing_outside_the_folder_is_removed(folder, tmp_path):
     (tmp_path / "thesis").write_text("mine")
     (folder / LIST).write_text(f"../thesis\n{tmp_path / 'thesis'}\n")
