@@ -1,63 +1,90 @@
-"""The waves that the end planes send back to the blades, and the flow as it would be without them.
+"""The flow as it would be without the end planes.
 
-A real cascade has no such planes. Where they stand half a pitch away, their waves change the lift by up
-to 0.2%, which is twice the accuracy that the solver is held to.
+A real cascade has no such planes. To stay uniform, each sends back the wave that reaches it from the blades.
+Where they stand half a pitch away, that changes the lift and the wall pressure by up to three times the
+accuracy that the solver is held to. Without them, their conditions would hold for the flow less the
+outgoing wave. That change is small, so the trained weights' linear response to it is enough.
 """
 
 import dataclasses
+from collections.abc import Mapping
 
 import numpy as np
+from torch import Tensor
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from pinn_apps.cascade.case import CascadeCase
-from pinn_apps.cascade.survey import State, Survey
+from geometry.row import BladeRow, to_complex
+from pinn_apps.cascade.mapped_network import wave_rate
+from pinn_apps.cascade.network import CascadeNetwork
+from pinn_apps.cascade.problem import CascadeProblem
+from pinn_apps.cascade.surface import wall_pressure
+from pinn_apps.cascade.survey import State, Survey, Surveyor
+from pinn_apps.training.data import Condition
+from pinn_apps.training.least_squares import LeastSquares, Response
 
-_THICKNESS_GAIN = 1.1  # a real section's lift slope over a flat plate's
-_FASTEST = 0.95  # Mach number; linear theory fails above it
-
-
-def wave_rate(mach: complex, inward: int) -> complex:
-    """r in the small disturbance exp(k (r x + i y)) of a uniform flow. It decays along `inward` times x."""
-    return (-inward * (1 - abs(mach) ** 2) ** 0.5 + 1j * mach.real * mach.imag) / (1 - mach.real**2)
-
-
-def without_end_planes(survey: Survey) -> Survey:
-    """The survey with the mean states of its planes corrected to first order, by thin-aerofoil theory."""
-    case, row, inlet, outlet = survey.case, survey.case.row, survey.inlet, survey.outlet
-    machs = [float(plane.mach.mean()) for plane in (inlet, outlet)]
-    if not (max(machs) < _FASTEST and min(inlet.u.min(), outlet.u.min()) > 0):
-        return survey
-
-    theta = np.pi * (np.arange(16) + 0.5) / 16
-    t = np.sin(theta / 2) * [[1], [-1]]
-    z, rearward = row.wall(t), row.tangent(t) * np.sign(t)
-    incoming = _incoming(case, inlet, row.inlet_x, 1, z) + _incoming(case, outlet, row.outlet_x, -1, z)
-    upwash = np.mean((1 - np.cos(theta)) * (incoming / rearward).imag)
-    slope = np.pi * _THICKNESS_GAIN / (1 - np.mean(machs) ** 2) ** 0.5
-    circulation = slope * upwash / (1 + slope * row.axial_chord / (2 * row.pitch))
-    angle = outlet.angle_deg
-    turn = np.degrees(circulation / row.pitch * np.cos(np.radians(angle)) / outlet.speed.mean())
-    inlet_change, outlet_change = (_far_states(case, angle + turn) - _far_states(case, angle))[..., None]
-    return dataclasses.replace(
-        survey, inlet=State(*(inlet + inlet_change)), outlet=State(*(outlet + outlet_change))
-    )
+_NEGLIGIBLE = 1e-3  # a wave's speed on its plane, over the flow's; what comes back goes as its square
+_NUDGE = 1e-3  # the share of the response over which the flow is linear in the weights
+_MOST_ENTRIES = 5e7  # of the Jacobian; a user's recipe for another optimiser can have far more
 
 
-def _incoming(case: CascadeCase, plane: State, x: float, inward: int, z: np.ndarray) -> np.ndarray:
-    """u + iv at points z, of the wave that leaves a plane for the blades."""
-    k, y = 2 * np.pi / case.pitch, case.row.plane(x, len(plane.u)).imag
-    mach = plane.mach.mean() * np.exp(1j * np.radians(plane.angle_deg))
-    rate, other = wave_rate(mach, inward), wave_rate(mach, -inward)
-    u, v = (2 * np.mean(part * np.exp(-1j * k * y)) for part in (plane.u, plane.v))
-    wave = (u + 1j * other * v) / (rate - other) * np.exp(k * (rate * (z.real - x) + 1j * z.imag))
-    return (rate * wave).real + 1j * (1j * wave).real
+def without_end_planes(problem: CascadeProblem, survey: Survey) -> tuple[Survey, np.ndarray | None]:
+    """The survey of a converged flow with its states corrected, and the change in its `wall_pressure`."""
+    row = problem.case.row
+    waves = {
+        "inlet": _Outgoing(survey.inlet, row, row.inlet_x, -1),
+        "outlet": _Outgoing(survey.outlet, row, row.outlet_x, 1),
+    }
+    count = sum(layer.numel() for layer in problem.net.layers)
+    too_large = count * max(count, len(problem.equation_names) * problem.points) > _MOST_ENTRIES
+    if too_large or max(wave.speed for wave in waves.values()) < _NEGLIGIBLE * survey.speed:
+        return survey, None
+    *changes, pressure = _linear_changes(problem.net, _response(problem, waves))
+    wall, inlet, outlet = (State(*(old + new)) for old, new in zip(_states(survey), changes, strict=True))
+    return dataclasses.replace(survey, wall=wall, inlet=inlet, outlet=outlet), pressure
 
 
-def _far_states(case: CascadeCase, exit_angle_deg: float) -> np.ndarray:
-    """Density, u, v and pressure of the uniform flows ahead of the row and behind it, (2, 4)."""
-    speeds, angles = (
-        np.array(case.end_speeds(exit_angle_deg)),
-        np.radians([case.inlet_angle_deg, exit_angle_deg]),
-    )
-    return np.c_[
-        case.gas.density(speeds), speeds * np.cos(angles), speeds * np.sin(angles), case.gas.pressure(speeds)
-    ]
+def _response(problem: CascadeProblem, waves: Mapping[str, "_Outgoing"]) -> Tensor:
+    """The change in the weights, once the conditions of these names let their waves out."""
+
+    def opened(condition: Condition) -> Condition:
+        z = to_complex(condition.points)
+        wave = problem.net.tensor(waves[condition.name].velocity(z.imag))
+        return problem.condition(condition.name, z, lambda velocity: condition.func(velocity - wave))
+
+    response, data = Response(problem.model), problem.model.data
+    closed = data.bcs
+    data.bcs = [opened(each) if getattr(each, "name", None) in waves else each for each in closed]
+    residuals = LeastSquares(problem.model).residuals()
+    data.bcs = closed
+    return response.to(residuals)
+
+
+def _linear_changes(net: CascadeNetwork, step: Tensor) -> list[np.ndarray]:
+    """Of the surveyed states and of the wall pressure. Single precision would lose them to rounding."""
+    weights = parameters_to_vector(net.parameters()).detach()
+    surveyor, readings = Surveyor(net.double()), []
+    for share in 0, _NUDGE:
+        vector_to_parameters(weights.double() + share * step.double(), net.parameters())
+        readings.append([*_states(surveyor()), wall_pressure(net)])
+    vector_to_parameters(weights, net.parameters())
+    return [(after - before) / _NUDGE for before, after in zip(*readings, strict=True)]
+
+
+def _states(survey: Survey) -> list[np.ndarray]:
+    return [np.array(state) for state in (survey.wall, survey.inlet, survey.outlet)]
+
+
+class _Outgoing:
+    """The part of the first harmonic on a plane that decays along `outward` times x."""
+
+    def __init__(self, plane: State, row: BladeRow, x: float, outward: int) -> None:
+        self._k, y = 2 * np.pi / row.pitch, row.plane(x, len(plane.u)).imag
+        mach = plane.mach.mean() * np.exp(1j * np.radians(plane.angle_deg))
+        rate, other = wave_rate(mach, outward), wave_rate(mach, -outward)
+        u, v = (2 * np.mean(part * np.exp(-1j * self._k * y)) for part in (plane.u, plane.v))
+        self._amplitudes = (u + 1j * other * v) / (rate - other) * np.array([rate, 1j])
+        self.speed = float(abs(self._amplitudes).max())
+
+    def velocity(self, y: np.ndarray) -> np.ndarray:
+        """u and v, (N, 2)."""
+        return (self._amplitudes * np.exp(1j * self._k * y[:, None])).real

@@ -16,6 +16,7 @@ from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.checks import Verdict
 from pinn_apps.cascade.end_planes import without_end_planes
 from pinn_apps.cascade.formulations import FORMULATIONS
+from pinn_apps.cascade.mapped_problem import MappedProblem
 from pinn_apps.cascade.network import CascadeNetwork
 from pinn_apps.cascade.probe_points import probe_points
 from pinn_apps.cascade.problem import CascadeProblem
@@ -36,13 +37,17 @@ class CascadeFlow:
     results: Mapping[str, Any]
     history: History
     solver: Mapping[str, Any]  # the recipe and the seed
+    wall_correction: np.ndarray | None  # takes the end planes' effect out of the pressure on the surface
 
     @classmethod
     def of(cls, problem: CascadeProblem, verdict: Verdict, seed: int, began: float) -> "CascadeFlow":
         """`began` is when the solve did, by `time.perf_counter`."""
+        survey, correction = verdict.survey, None
+        if verdict.status == "ok" and isinstance(problem, MappedProblem):
+            survey, correction = without_end_planes(problem, survey)
         with np.errstate(all="ignore"):
-            figures = without_end_planes(verdict.survey).performance(verdict.peak_mach)
-        surface = Surface.of(problem.net)
+            figures = survey.performance(verdict.peak_mach)
+        surface = Surface.of(problem.net, correction)
         results = {
             "status": verdict.status,
             "doubt": verdict.doubt,
@@ -54,7 +59,7 @@ class CascadeFlow:
             "solve_seconds": time.perf_counter() - began,
         }
         solver = {"recipe": problem.recipe.model_dump(), "seed": seed}
-        return cls(problem.net.cpu(), results, problem.model.history, solver)
+        return cls(problem.net.cpu(), results, problem.model.history, solver, correction)
 
     def __getattr__(self, name: str) -> Any:
         if name != "results" and name in self.results:
@@ -109,7 +114,7 @@ class CascadeFlow:
 
     def surface(self) -> dict[str, np.ndarray]:
         """The columns of `surface.csv`: from the tail over the lower side, the nose and the upper side."""
-        gas, (unstaggered, p, mach) = self.case.gas, Surface.of(self.net)
+        gas, (unstaggered, p, mach) = self.case.gas, Surface.of(self.net, self.wall_correction)
         z = unstaggered * self.case.row.direction
         inlet_p = gas.pressure(gas.speed_at_mach(self.inlet_mach))
         cp = (p - inlet_p) / (gas.gamma / 2 * inlet_p * self.inlet_mach**2)
@@ -123,7 +128,7 @@ class CascadeFlow:
 
     def mach_along_chord(self) -> tuple[np.ndarray, np.ndarray]:
         """The distance along the chord and the isentropic Mach number, for the rows of `surface()`."""
-        surface = Surface.of(self.net)
+        surface = Surface.of(self.net, self.wall_correction)
         return surface.points.real, surface.mach
 
     def save(self, folder: storage.PathLike) -> None:
@@ -133,6 +138,8 @@ class CascadeFlow:
             f"section.{k}": section.pop(k) for k, v in list(section.items()) if isinstance(v, np.ndarray)
         }
         arrays |= {f"weights.{name}": weights for name, weights in self.weights.items()}
+        if self.wall_correction is not None:
+            arrays["wall_correction"] = self.wall_correction
         settings = self.case.settings.model_dump(exclude_none=True)
         facts = {"settings": settings, "section": section, "results": self.results, "solver": self.solver}
         storage.write_model(folder, "cascade", facts, arrays | self.history.to_arrays())
@@ -157,4 +164,5 @@ class CascadeFlow:
         with session(recipe["precision"]):
             net = FORMULATIONS[recipe["formulation"]].network(case, recipe["hidden"])
             net.adopt(under("weights."))
-        return cls(net, facts["results"], History.from_arrays(arrays), facts["solver"])
+        history = History.from_arrays(arrays)
+        return cls(net, facts["results"], history, facts["solver"], arrays.get("wall_correction"))

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from pinn_apps.cascade.case import CascadeCase
-from pinn_apps.cascade.end_planes import wave_rate
 from pinn_apps.cascade.network import CascadeNetwork
 from pinn_apps.physics import euler
 from pinn_apps.physics.field import Field
@@ -96,6 +95,11 @@ class MappedNetwork(CascadeNetwork):
             waves.append(slopes * potential[:, None])
         total = 0.03 * self.speed * (waves[0] + waves[1])
         return torch.stack([total.real, total.imag], 2)
+
+
+def wave_rate(mach: complex, inward: int) -> complex:
+    """r in the small disturbance exp(k (r x + i y)) of a uniform flow. It decays along `inward` times x."""
+    return (-inward * (1 - abs(mach) ** 2) ** 0.5 + 1j * mach.real * mach.imag) / (1 - mach.real**2)
 
 
 def mirrored(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from geometry.row import to_complex
+from pinn_apps.cascade.surface import stations
 from pinn_apps.reference_data import DATA
 
 if TYPE_CHECKING:
@@ -42,8 +44,8 @@ class Reference:
             for mach in (self.figures["inlet_mach"], gas.mach(flow.case.exit_speed))
         )
         z = to_complex(self.surface)
-        on_wall = flow.case.row.wall(flow.case.row.nearest_wall(z)[0])
-        off = flow.net.values_at(on_wall)[3] * 1e5 - self.surface[:, 2]
+        wall = CubicSpline(stations(flow.case.section), flow.surface()["p"])
+        off = wall(flow.case.row.nearest_wall(z)[0]) - self.surface[:, 2]
         errors = {
             "force": abs(flow.force_y - self.figures["force_y"]) / q,
             "exit_angle": abs(flow.exit_angle_deg - self.figures["exit_angle_deg"]),

@@ -1,7 +1,7 @@
 """The flow along the user's blade, from the tail over the lower side, the nose and the upper side."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,9 @@ from geometry.row import around_blade, to_xy
 from geometry.section import Section
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.losses import LossEstimate, estimate_losses
-from pinn_apps.cascade.network import CascadeNetwork
+
+if TYPE_CHECKING:
+    from pinn_apps.cascade.network import CascadeNetwork
 
 _SHARES = around_blade(np.linspace(0, 1, 401))
 
@@ -25,6 +27,14 @@ def sampled_stations(section: Section) -> np.ndarray:
     return t.clip(t[1], t[-2])
 
 
+def wall_pressure(net: "CascadeNetwork") -> np.ndarray:
+    """At the stations. The two sides of a sharp tail share one."""
+    p = net.values_at(net.case.row.wall(sampled_stations(net.case.section)))[3]
+    if not len(net.case.section.cap):
+        p[[0, -1]] = (p[0] + p[-1]) / 2
+    return p
+
+
 class Surface(NamedTuple):
     """At the stations, in the solver's units."""
 
@@ -33,11 +43,10 @@ class Surface(NamedTuple):
     mach: np.ndarray  # isentropic
 
     @classmethod
-    def of(cls, net: CascadeNetwork) -> "Surface":
+    def of(cls, net: "CascadeNetwork", correction: np.ndarray | None) -> "Surface":
+        """`correction` is added to the network's pressure."""
         section, gas = net.case.section, net.case.gas
-        p = net.values_at(net.case.row.wall(sampled_stations(section)))[3]
-        if not len(section.cap):
-            p[[0, -1]] = (p[0] + p[-1]) / 2
+        p = wall_pressure(net) + (0 if correction is None else correction)
         return cls(section.wall(stations(section)), p, gas.mach(gas.speed_at_pressure(p.clip(max=1))))
 
 

@@ -8,6 +8,8 @@ from torch import Tensor
 
 from pinn_apps.training import jets
 
+_DAMPING = 1e-8  # over the mean diagonal of J'J: some weights have no effect on the residuals
+
 
 class LeastSquares:
     """Reads the points, conditions and loss weights of a model on `JetData` afresh at every call."""
@@ -101,3 +103,30 @@ class LeastSquares:
             block = block.unflatten(1, (-1, back.shape[2]))
             block[:, -1] = back[0]
             block[:, :-1] = torch.bmm(jet.permute(1, 2, 0), back.transpose(0, 1))
+
+
+class Response:
+    """How a model's trained weights follow a small change in its problem, with no more training.
+
+    They minimise |r|^2, so when r changes by dr they move by -(J'J)^-1 J' dr, where J is its Jacobian.
+    """
+
+    def __init__(self, model: Any) -> None:
+        self._residuals, jacobian = LeastSquares(model).linearised()
+        self._jacobian = jacobian.double()
+        normal = gram(self._jacobian)
+        normal.diagonal().add_(_DAMPING * normal.diagonal().mean())
+        self._factor = torch.linalg.cholesky_ex(normal)[0]
+
+    def to(self, residuals: Tensor) -> Tensor:
+        """The change in the weights, given the changed problem's residuals at the same weights and points."""
+        pull = (self._residuals - residuals).double() @ self._jacobian
+        return torch.cholesky_solve(pull[:, None], self._factor)[:, 0].to(residuals.dtype)
+
+
+def gram(jacobian: Tensor) -> Tensor:
+    """J'J. NumPy sees the symmetry and, on a CPU, takes a third of torch's time."""
+    if jacobian.is_cpu:
+        array = jacobian.numpy()
+        return torch.from_numpy(array.T @ array)
+    return jacobian.T @ jacobian

@@ -6,19 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from pinn_apps.training.least_squares import LeastSquares
+from pinn_apps.training.least_squares import LeastSquares, gram
 from pinn_apps.training.optimiser import Optimiser
 
 _PROBE = 0.1  # the fraction of a step over which its curvature is measured
 _TRIES = 20
-
-
-def gram(jacobian: Tensor) -> Tensor:
-    """J'J. NumPy sees the symmetry and, on a CPU, takes a third of torch's time."""
-    if jacobian.is_cpu:
-        array = jacobian.numpy()
-        return torch.from_numpy(array.T @ array)
-    return jacobian.T @ jacobian
 
 
 class LevenbergMarquardt(Optimiser):

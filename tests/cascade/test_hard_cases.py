@@ -7,6 +7,7 @@ import pinn_apps
 # Settings; then force_y, exit angle and peak Mach number, from `data.cascade.potential.solve`.
 CASES = {
     "end planes change the lift": (("7618", 5.6, 0.9618, 3.76, -36.8), 3811.30, -39.6703, 0.3554),
+    "and at a steep stagger": (("9615", 9, 0.93, 3.9, -55), 7376.08, -55.3102, 0.5214),
     "narrow passage": (("65-0921", 12.6, 0.8816, 0.55, -27.1), 4596.49, -43.5514, 0.7251),
     "circulation drifts": (("3613", 3.1, 0.8945, 0.65, 48.4), 1392.08, 46.6802, 0.8567),
     "sharp nose at incidence": (("65-1405", 0.1, 0.9759, 2.89, 27.6), 1957.88, 20.0766, 0.7251),

@@ -21,6 +21,18 @@ def test_a_run_saved_by_a_release_opens_whole(folder):
         np.testing.assert_allclose(column, probes[name], rtol=1e-4)
 
 
+@pytest.mark.parametrize("precision", ["float32", "float64"])
+def test_the_surface_stays_free_of_the_end_planes_once_saved(precision, tmp_path):
+    """The potential solver has no such planes, and finds 7376 N/m. With them, it is 13 less."""
+    flow = pinn_apps.solve_cascade(
+        "9615", alpha=9, p_out=0.93, pitch=3.9, stagger=-55, recipe={"precision": precision}
+    )
+    flow.save(tmp_path)
+    surface = pinn_apps.load(tmp_path).surface()
+    np.testing.assert_allclose(surface["p"], flow.surface()["p"], rtol=1e-6)
+    assert -np.trapezoid(surface["p"], surface["x"]) == pytest.approx(7376, abs=5)
+
+
 def test_a_truncated_or_changed_model_is_refused(compressor, tmp_path):
     compressor.save(tmp_path)
     whole = (tmp_path / "model.npz").read_bytes()

@@ -13,6 +13,7 @@ from geometry.section import Section
 from pinn_apps.cascade.design import sensitivity, shapes
 from pinn_apps.cascade.design.candidate import Candidate, reach
 from pinn_apps.cascade.design.goal import DesignGoal
+from pinn_apps.cascade.flow import CascadeFlow
 from pinn_apps.cascade.losses import LossEstimate
 from pinn_apps.cascade.surface import losses_along, stations
 
@@ -25,6 +26,7 @@ _TOUCHING = 0.01
 # Contour parameters at which each side's curvature is watched.
 _SUCTION_SIDE, _PRESSURE_SIDE = np.linspace(0.1, 0.99, 90), -(np.linspace(0.1, 0.85, 30) ** 0.5)
 _BULGE_WAVINESS = 200
+_ENDS = "inlet_mach", "exit_mach", "exit_angle_deg"  # the first of the readings
 
 
 class Prediction(NamedTuple):
@@ -64,8 +66,7 @@ class LocalModel:
         growth = linear(lambda each: np.log(shapes.sizes(each)))
         self._sizes = _Linear(np.log(here.sizes / start.sizes) - _SPARE_SIZE, growth.slopes)
         self._readings = [
-            _Linear(sensitivity.readings(flow.net), sensitivity.changes(flow, nudged) / NUDGE)
-            for flow in here.flows
+            _Linear(_as_reported(flow), sensitivity.changes(flow, nudged) / NUDGE) for flow in here.flows
         ]
 
     def predict(self, step: np.ndarray) -> Prediction:
@@ -108,5 +109,10 @@ class LocalModel:
     def _flow(self, index: int, step: np.ndarray) -> tuple[np.ndarray, LossEstimate]:
         case, readings = self.here.flows[index].case, self._readings[index](step)
         mach = case.gas.mach(abs(readings[3:]).clip(max=case.gas.speed_at_mach(2.0)))
-        ends = dict(zip(("inlet_mach", "exit_mach", "exit_angle_deg"), readings[:3], strict=True))
+        ends = dict(zip(_ENDS, readings[:3], strict=True))
         return mach, losses_along(case, self._wall(step), mach, ends)
+
+
+def _as_reported(flow: CascadeFlow) -> np.ndarray:
+    """The network's readings, with the ends as the results have them: free of the end planes' effect."""
+    return np.r_[[flow.results[name] for name in _ENDS], sensitivity.readings(flow.net)[len(_ENDS) :]]

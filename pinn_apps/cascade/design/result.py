@@ -44,7 +44,7 @@ class BladeDesign(CascadeFlow):
             "before": _figures(before),
             "after": _figures(after),
         }
-        return cls(flow.net, results, flow.history, flow.solver, before, after)
+        return cls(flow.net, results, flow.history, flow.solver, flow.wall_correction, before, after)
 
     def save(self, folder: storage.PathLike) -> None:
         """Write the files of a cascade run, and `blade.dat`."""

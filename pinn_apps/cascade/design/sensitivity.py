@@ -1,14 +1,11 @@
 """How a solved flow changes with the blade's shape, through the least-squares problem that it solves.
 
-The trained weights w minimise |r(w, shape)|^2. When the shape moves and r changes by dr, the minimum moves
-by dw = -(J'J)^-1 J' dr, where J is the Jacobian in w. So one factorisation serves every control point,
-and none needs any training.
+One `Response` of the trained weights serves every control point, and none needs any training.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from geometry.section import Section
@@ -19,12 +16,10 @@ from pinn_apps.cascade.network import CascadeNetwork
 from pinn_apps.cascade.recipe import CascadeRecipe
 from pinn_apps.cascade.surface import sampled_stations
 from pinn_apps.cascade.survey import State
-from pinn_apps.training.least_squares import LeastSquares
-from pinn_apps.training.levenberg_marquardt import gram
+from pinn_apps.training.least_squares import LeastSquares, Response
 from pinn_apps.training.session import session
 
 _PLANE_POINTS = 16
-_DAMPING = 1e-8  # over the mean diagonal of J'J: some weights have no effect on the flow
 
 
 def readings(net: CascadeNetwork) -> np.ndarray:
@@ -55,15 +50,12 @@ def changes(flow: CascadeFlow, nudged: Sequence[Section]) -> np.ndarray:
         count = sum(map(np.size, weights.values()))
         recipe = recipe.model_copy(update={"points": max(recipe.points, 2 * count)})
         base = posed(flow.case)
-        residuals, jacobian = LeastSquares(base.model).linearised()
-        normal = gram(jacobian)
-        normal.diagonal().add_(_DAMPING * normal.diagonal().mean())
-        response = -torch.linalg.solve(normal, jacobian.T)
+        response = Response(base.model)
         start, before, after = parameters_to_vector(base.net.parameters()).detach(), readings(base.net), []
         for section in nudged:
             problem = posed(CascadeCase.of(flow.case.settings, section))
             problem.model.data.replace_with_anchors(base.model.data.train_x_all)
-            shift = response @ (LeastSquares(problem.model).residuals() - residuals)
+            shift = response.to(LeastSquares(problem.model).residuals())
             vector_to_parameters(start + shift, problem.net.parameters())
             after.append(readings(problem.net))
     return np.array(after) - before
