@@ -3,6 +3,7 @@
 import functools
 import itertools
 import re
+import statistics
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from pinn_apps.text_columns import TextTable
 
 PIXEL, FRAME = "pixel", "frame"
 
+_LONGEST_HEADER = 20_000  # characters
 _SPELLINGS = {
     "t": "t time timestamp",
     "frame": "frame framenumber",
@@ -161,7 +163,7 @@ class Header:
             names.pop()
         # Tables often tag every heading alike: x_test, y_test, u_test.
         tags = [name.rpartition("_")[2] for name in names if "_" in name and not meaning(name)]
-        tag = "_" + max(tags, key=tags.count) if tags and not any(meaning(n) for n in names) else "\0"
+        tag = "_" + statistics.mode(tags) if tags and not any(meaning(n) for n in names) else "\0"
         found: dict[str, list[Heading]] = {}
         for place, (name, below) in enumerate(zip(names, [*units, *[""] * len(names)], strict=False)):
             if known := meaning(name.removesuffix(tag)):
@@ -211,17 +213,19 @@ def find_header(table: TextTable) -> Header | None:
         if headers and len(row.numbers) > row.values.count(None):
             break
         for names in _namings(table, row):
+            if len(Header.of(row, names, row.line).found) < 2:
+                continue
             units = following.cells if following and _is_units_row(following) else ()
             start = (following.line if following and units else row.line) + 1
             header = Header.of(row, names, start, units[len(units) > len(names) and units[0] in "#%" :])
-            if len(header.found) > 1 and not row.numbers:
+            if len(header.found) > 1:
                 headers.append(header)
     return max(reversed(headers), key=lambda header: len(header.found), default=None)
 
 
 def _namings(table: TextTable, row: Row) -> list[list[str]]:
     """A header is often typed with another separator than the numbers, or behind a comment mark."""
-    if row.is_numeric or len(row.text) > 20_000:
+    if row.numbers or len(row.text) > _LONGEST_HEADER:
         return []
     own = list(row.cells) if row.text[0] not in "#%" else table.dialect.cells(row.text.lstrip("#% \t"))
     others = [Dialect(separator, ".").cells(row.text.lstrip("#% \t")) for separator in (None, ",", ";", "\t")]
@@ -229,7 +233,7 @@ def _namings(table: TextTable, row: Row) -> list[list[str]]:
 
 
 def _is_units_row(row: Row) -> bool:
-    if not set(row.numbers) <= {1}:  # 1 is the unit of what has no dimension
+    if len(row.text) > _LONGEST_HEADER or not set(row.numbers) <= {1}:  # 1 is the unit of a ratio
         return False
     units = [cell.strip("[]() ") for cell in row.cells]
     known = any(unit_factor(quantity, unit) is not None for unit in units for quantity in "xut")

@@ -1,19 +1,14 @@
-"""Whole columns of a large text table, read at the speed of pandas and refused by line."""
+"""Whole columns of a large text table, read a block at a time and refused by line."""
 
-import csv
-import io
 import itertools
-import math
 import re
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Self, TextIO
 
 import numpy as np
 
 from geometry.text_table import (
-    MISSING,
     SAMPLE_LINES,
     SPREADSHEET_ERROR,
     Dialect,
@@ -24,15 +19,12 @@ from geometry.text_table import (
 )
 from pinn_apps.errors import InputError
 from pinn_apps.storage import MOST_BYTES, PathLike
+from pinn_apps.text_blocks import MOST_COLUMNS, BlockParser
 
 LONGEST_LINE = 4_000_000
-MOST_COLUMNS = 2_000
 
 _HEAD_LINES = 300
 _BLOCK = 4_000_000
-_WORTH_PANDAS = 20_000  # characters; below this, calling pandas costs more than it saves
-_COMMENT = ("#", "%", "//", "```")
-_MISSING = sorted({case(word) for word in MISSING for case in (str.lower, str.upper, str.title)} | {"NaN"})
 _SPOILED_NUMBER = re.compile(rf"{SPREADSHEET_ERROR.pattern}|[-+(]*\d[\d.,'\s]*[-)]?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.I)
@@ -115,7 +107,7 @@ class TextTable:
             raise self.error(start, f"there are more than {MOST_COLUMNS:,} columns")
         rows = [row for row in self.head if row.line >= start and row.numbers]
         self._refuse_thousands(rows)
-        parser = _Parser(self, rows, width, places, {} if labels is None else labels)
+        parser = BlockParser(self.dialect, self.error, rows, width, places, {} if labels is None else labels)
         blocks = [(np.empty((len(places), 0)), np.empty(0, int))]
         with open_text(self.path, MOST_BYTES) as file:
             for _ in range(start - 1):
@@ -166,114 +158,3 @@ def count_lines(path: PathLike, most: int) -> int:
 def _require_short(path: PathLike, line: str) -> None:
     if len(line) >= LONGEST_LINE:
         raise InputError(f"{path} has a line longer than {LONGEST_LINE:,} characters")
-
-
-class _Parser:
-    """Turns a block of lines into its values, as [column, row], and the line of each row."""
-
-    def __init__(
-        self, table: TextTable, rows: list[Row], width: int, places: Mapping[str, int], labels: dict[str, int]
-    ) -> None:
-        """`rows` are the first ones that hold numbers."""
-        self.table, self.dialect = table, table.dialect
-        self.width, self.places, self.labels = width, places, labels
-        self.words: list[Row] = []
-        # A row may leave out a last column of remarks, but one that lacks a number may have lost any of them.
-        numeric = [
-            i for row in rows[:1] for i, value in enumerate(row.values[:width]) if value in row.numbers
-        ]
-        self.least = max([*places.values(), *numeric]) + 1
-        self.spare = min(max([width, *(len(row.cells) for row in rows)]), MOST_COLUMNS) + 1
-        # Comments, and where the data begin with a number, lines that begin with a word, such as a ZONE.
-        starts = [*map(re.escape, _COMMENT), *["[A-Za-z]"] * (0 in numeric)]
-        self.odd_line = re.compile(rf'\n((?:[^\S\n]|")*(?:{"|".join(starts)}).*)')
-
-    def parse(self, text: str, start: int) -> tuple[np.ndarray, np.ndarray]:
-        """All at once but for the odd lines, or else line by line."""
-        if len(text) >= _WORTH_PANDAS and "\0" not in text:
-            parts = self.odd_line.split("\n" + text)
-            if plain := self._at_once("\n".join(parts[::2])[1:], start):
-                numbers = start + np.cumsum([part.count("\n") + 1 for part in parts[:-1:2]], dtype=int) - 1
-                odd = self._by_line(zip(numbers.tolist(), parts[1::2], strict=True))
-                places = np.searchsorted(plain[1], odd[1])
-                return np.insert(plain[0], places, odd[0], axis=1), np.insert(plain[1], places, odd[1])
-        return self._by_line(enumerate(text.split("\n"), start))
-
-    def _by_line(self, numbered: Iterable[tuple[int, str]]) -> tuple[np.ndarray, np.ndarray]:
-        """The definition of how a table is read. `_at_once` gives the same result or none."""
-        rows, lines = [], []
-        for number, line in numbered:
-            cells = self.dialect.cells(line)
-            if not any(cells):
-                continue
-            if cells[0].startswith(_COMMENT) and not SPREADSHEET_ERROR.fullmatch(cells[0]):
-                continue
-            values = [
-                self._label(cells[place]) if name == "sensor" else self.dialect.number(cells[place])
-                for name, place in self.places.items()
-                if place < len(cells)
-            ]
-            short, long = len(cells) < self.least, any(cells[self.width :])
-            if None in values or short or long:
-                row = self.dialect.row(number, line)
-                if not row.numbers or (row.values[0] is None and "=" in line):
-                    self.words.append(row)
-                    continue
-                if short or long:
-                    raise self.table.error(
-                        number, f"expected {self.width} values, not {len(cells)}: {excerpt(row.text)}"
-                    )
-            rows.append([math.inf if value is None else value for value in values])
-            lines.append(number)
-        return np.array(rows, float).reshape(-1, len(self.places)).T, np.array(lines, int)
-
-    def _at_once(self, text: str, start: int) -> tuple[np.ndarray, np.ndarray] | None:
-        import pandas as pd
-
-        try:
-            with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-                frame = pd.read_csv(
-                    io.StringIO(text),
-                    sep=self.dialect.separator or r"\s+",
-                    decimal=self.dialect.decimal,
-                    names=range(self.spare),
-                    index_col=False,
-                    dtype={place: "category" for name, place in self.places.items() if name == "sensor"},
-                    keep_default_na=False,
-                    na_values=_MISSING,
-                    skipinitialspace=True,
-                    skip_blank_lines=False,
-                    low_memory=False,
-                )
-        except (ValueError, OverflowError, csv.Error, pd.errors.ParserWarning):
-            return None
-        if len(frame) != text.count("\n") + (not text.endswith("\n")):
-            return None
-        empty = frame.isna().to_numpy()
-        if not empty[:, self.width :].all():
-            return None
-        filled = np.ones(len(frame), bool)
-        if empty[:, self.least - 1].any():
-            lines = text.split("\n")
-            for row in np.flatnonzero(empty[:, self.least - 1]).tolist():
-                cells = self.dialect.cells(lines[row])
-                filled[row] = any(cells)
-                if filled[row] and len(cells) < self.least:
-                    return None
-
-        values = np.empty((len(self.places), len(frame)))
-        for target, (name, place) in zip(values, self.places.items(), strict=True):
-            column = frame[place]
-            if name == "sensor":
-                codes = [self._label(str(label).strip()) for label in column.cat.categories]
-                target[:] = np.array([*codes, math.nan])[column.cat.codes]
-            elif column.dtype.kind in "fi":
-                target[:] = column
-            else:
-                return None
-        return values[:, filled], start + np.flatnonzero(filled)
-
-    def _label(self, cell: str) -> float:
-        if math.isnan(self.dialect.number(cell) or 0):
-            return math.nan
-        return self.labels.setdefault(" ".join(cell.split()), len(self.labels))

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pinn_apps import InputError, read_measurements, text_columns
+from pinn_apps import InputError, read_measurements, text_blocks, text_columns
 from pinn_apps.probes import read_probes
 
 TOKENS = [
@@ -78,7 +78,7 @@ def test_large_and_small_tables_are_read_alike(tmp_path_factory, rows, separator
 
     def outcome(threshold):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(text_columns, "_WORTH_PANDAS", threshold)
+            patch.setattr(text_blocks, "_WORTH_PANDAS", threshold)
             try:
                 columns = text_columns.TextTable.open(path).columns(1, 3, {"a": 0, "sensor": 1, "b": 2})
             except InputError as error:

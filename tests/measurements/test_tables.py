@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from geometry.text_table import read_rows
-from pinn_apps import InputError, Measurements, probes, read_measurements
+from pinn_apps import InputError, Measurements, column_names, probes, read_measurements
 from pinn_apps.probes import read_probes
+from pinn_apps.text_columns import TextTable
 
 HEAD, ROWS = "t,x,y,u,v\n", "0,1.5,2,-0.25,1\n0.5,3,4,0.125,2\n"
 SAVED_AS = {
@@ -66,6 +67,7 @@ def test_units_in_the_header_become_si(write, head):
         ("#DIV/0!,2,3,4,5", "t is '#DIV/0!'"),
         ('1,"1,234.5",3,4,5', "x is '1,234.5'"),
         ("1,2,3,4,5,5", "expected 5 values, not 6"),
+        ("1,2,3,4,5,nan", "expected 5 values, not 6"),
         ("1,2,3,4", "expected 5 values, not 4"),
         ("probe moved", "expected numbers"),
     ],
@@ -190,6 +192,16 @@ def test_odd_lines_keep_their_place_in_a_large_table(write):
     rows = "".join(f"{n},{n},0,n/a,1\n" + odd * (n % 500 == 0) for n in range(3000))
     found = read_measurements(write(HEAD + rows))
     assert (found.points[:, 0].tolist(), found.dropped) == (list(range(3000)), 6)
+
+
+def test_a_very_long_line_is_not_searched_for_units(write, monkeypatch):
+    monkeypatch.setattr(column_names, "unit_factor", None)
+    assert column_names.find_header(TextTable.open(write("x y u v\n" + "a " * 100_000))).start == 2
+
+
+def test_labels_that_look_like_one_number_are_two_sensors_in_a_large_table(write):
+    found = read_measurements(write("x,y,u,v,sensor\n" + "0,0,1,1,1.1\n1,1,1,1,1.10\n" * 2000))
+    assert found.sensor.tolist() == [0, 1] * 2000
 
 
 def test_too_many_probes_are_refused(write, monkeypatch):
