@@ -94,6 +94,8 @@ def test_an_unsteady_flow_is_drawn_and_animated(tmp_path):
         first, _, last = (np.array(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(film))
     # The pressure is the time, so its panel changes, and nothing else does but the title.
     assert 0.15 < (abs(first - last) > 40).any(axis=2).mean() < 0.5
+    vorticity = slice(50, len(first) // 2 - 20)
+    assert (first[vorticity] == last[vorticity]).all()
 
 
 @pytest.mark.parametrize("name", ["cylinder", "ship"])

@@ -53,7 +53,11 @@ def animate(flow: "ReconstructedFlow", path: storage.PathLike, frames: int | Non
         raise InputError("a steady flow cannot be animated")
     with mpl.rc_context(figures.STYLE), storage.atomic(path) as partial:
         pictures = _film(flow, frame_times(flow, frames))
-        next(pictures).save(partial, save_all=True, append_images=pictures, duration=_FRAME_MS, loop=0)
+        # With a palette of their own, frames would flicker. The first one's colour bars hold every colour.
+        first = next(pictures)
+        palette = first.quantize(method=Image.Quantize.MAXCOVERAGE)
+        film = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in chain([first], pictures))
+        next(film).save(partial, save_all=True, append_images=film, duration=_FRAME_MS, loop=0)
 
 
 def _film(flow: "ReconstructedFlow", times: np.ndarray) -> Iterator[Image.Image]:
