@@ -75,18 +75,29 @@ def _check_common_options(args: argparse.Namespace) -> None:
         raise InputError("give --resume or --overwrite, not both")
     if not 0 <= args.seed < 2**32:
         raise InputError(f"seed must be from 0 to {2**32 - 1}, not {args.seed}")
+    if args.out and args.out.is_file():
+        raise InputError(f"cannot write to the folder {args.out}: it is a file")
     if args.probe:
         spare_probe_file(args)
         file_size(args.probe)
-    for name in args.callback:
-        module, colon, _ = name.rpartition(":")
-        package = module.partition(".")[0]
-        if not colon:
-            from pinn_apps.training.recipe import callback_class
+    if (start := getattr(args, "start", None)) and not args.resume:
+        from pinn_apps.storage import read_model
 
-            callback_class(name)
-        elif package not in sys.modules and not (package and importlib.util.find_spec(package)):
-            raise InputError(f"cannot load callback {name}: No module named {package!r}")
+        read_model(start)
+    for name in args.callback:
+        _require_callback(name)
+
+
+def _require_callback(name: str) -> None:
+    """A user's module is only looked for, since importing it would import PyTorch."""
+    module, colon, _ = name.rpartition(":")
+    package = module.partition(".")[0]
+    if not colon:
+        from pinn_apps.training.recipe import callback_class
+
+        callback_class(name)
+    elif package not in sys.modules and not (package and importlib.util.find_spec(package)):
+        raise InputError(f"cannot load callback {name}: No module named {package!r}")
 
 
 def _require_free_folder(args: argparse.Namespace) -> None:

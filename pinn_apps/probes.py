@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pinn_apps.column_names import find_header, unit_factor
+from pinn_apps.column_names import Header, find_header, unit_factor
 from pinn_apps.errors import InputError
 from pinn_apps.storage import PathLike
 from pinn_apps.text_columns import TextTable, count_lines
@@ -21,32 +21,33 @@ def read_probes(path: PathLike, axes: Sequence[str], si: bool = False) -> np.nda
     table = TextTable.open(path)
     if count_lines(path, MOST_LINES) > MOST_LINES:
         raise InputError(f"{path} has more than ten million points, which is the limit: split it")
-    header = find_header(table)
-    factors = []
-    if header:
+    if header := find_header(table):
         headings = {axis: header.pick(table, axis) for axis in axes}
-        for axis, heading in headings.items():
-            factor = unit_factor(axis, heading.unit) if heading.unit else 1.0
-            if heading.unit and not si and not isinstance(factor, str):
-                cause = f"{axis} is in {heading.unit}, but the result is not in SI: give no unit"
-                raise table.error(header.row.line, cause)
-            if si and isinstance(factor, str):
-                raise table.error(header.row.line, f"{axis} is in {heading.unit}, but the result is in SI")
-            factors.append(factor if isinstance(factor, float) else 1.0)
-        columns = table.columns(
-            header.start, len(header.names), {axis: h.place for axis, h in headings.items()}
-        )
+        factors = [_factor(table, header, axis, heading.unit, si) for axis, heading in headings.items()]
+        places = {axis: heading.place for axis, heading in headings.items()}
+        columns = table.columns(header.start, len(header.names), places)
     else:
-        first = table.head[0]
+        first, factors = table.head[0], [1.0] * len(axes)
         if "t" in axes or not first.is_numeric or len(first.numbers) != len(axes):
             raise table.error(first.line, f"expected a header that names the columns {', '.join(axes)}")
         columns = table.columns(first.line, len(axes), {axis: place for place, axis in enumerate(axes)})
 
     columns.require_no_words(header.row if header else None)
     columns.require_numbers(list(axes))
-    points = np.column_stack([columns.values[axis] for axis in axes]) * (factors or 1.0)
+    points = np.column_stack([columns.values.pop(axis) for axis in axes])
+    points *= factors
     if not len(points):
         raise InputError(f"{path} holds no points")
     if len(gaps := np.argwhere(np.isnan(points))):
         raise table.error(columns.lines[gaps[0, 0]], f"{axes[gaps[0, 1]]} has no value")
     return points
+
+
+def _factor(table: TextTable, header: Header, axis: str, unit: str, si: bool) -> float:
+    """From a column's unit to the result's. Pixels and frames suit a result that is not in SI."""
+    factor = unit_factor(axis, unit)
+    if unit and si and isinstance(factor, str):
+        raise table.error(header.row.line, f"{axis} is in {unit}, but the result is in SI")
+    if unit and not si and not isinstance(factor, str):
+        raise table.error(header.row.line, f"{axis} is in {unit}, but the result is not in SI: give no unit")
+    return factor if isinstance(factor, float) else 1.0

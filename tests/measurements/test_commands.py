@@ -75,6 +75,7 @@ def test_check_lists_all_that_a_run_would_still_need(vortex, write, capsys):
         ("data.csv --nu 1 --plot-time 2", "from 0 to 1"),
         ("data.csv --nu 1 --frames 0", "--frames"),
         ("data.csv --nu 1 --out .", "in use"),
+        ("data.csv --nu 1 --out data.csv", "it is a file"),
         ("data.csv --nu 1 --resume", "needs --out"),
         ("data.csv --nu 1 --resume --overwrite --out run", "not both"),
         ("data.csv --nu 1 --seed -1", "seed must be from 0"),
@@ -95,7 +96,8 @@ def test_checks_and_refusals_do_not_load_torch():
     script = f"""
 import sys
 sys.path.insert(0, {str(Path(reconstruct.__file__).parents[1])!r})
-from cases import cylinder, reconstruct, ship
+from cases import cascade, cylinder, reconstruct, ship
+assert cascade.main(["--airfoil", "4412", "--start", "absent"]) == 2
 assert reconstruct.main(["data.csv", "--check"]) == ship.main(["--check"]) == 0
 assert reconstruct.main(["data.csv", "--nu", "1", "--out", "."]) == cylinder.main(["--sensors", "0"]) == 2
 assert cylinder.main(["--callback", "absent:Stop"]) == ship.main(["--seed", "4294967296"]) == 2
