@@ -19,6 +19,7 @@ STYLE: Any = {
     "legend.frameon": False,
     "savefig.dpi": 150,
 }
+_BACKING = {"facecolor": "w", "edgecolor": "none", "alpha": 0.8, "pad": 0}  # of text over curves
 
 
 @contextlib.contextmanager
@@ -53,8 +54,8 @@ def plot_history(axes: Any, history: History) -> None:
         axes.plot(steps, column, style, linewidth=0.9, label=name.replace("_", " "))
     for step, label in dict(history.events).items():  # of several at one step, the last
         axes.axvline(step, color="0.6", linestyle=":", linewidth=0.8)
-        place = axes.get_xaxis_transform()
-        axes.text(step, 0.99, label, transform=place, rotation=90, va="top", fontsize=7, parse_math=False)
+        text = axes.text(step, 0.99, label, transform=axes.get_xaxis_transform(), parse_math=False)
+        text.set(rotation=90, ha="right", va="top", fontsize=7, bbox=_BACKING)
     axes.set(xlabel="step", ylabel="weighted loss", yscale="log")
     axes.minorticks_off()
     axes.grid()
