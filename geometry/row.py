@@ -12,6 +12,7 @@ from geometry.section import Section
 
 _RING = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 1201))  # contour parameters of the blade's polygon
 _WALL_TOLERANCE = 5e-5  # how far a point of the wall, rounded or on a mesh edge, may lie inside the blade
+_FINER = 9  # odd, so that the middle of a fine piece of wall falls on each point of a quadrature
 
 
 def to_xy(z: np.ndarray) -> np.ndarray:
@@ -65,12 +66,16 @@ class BladeRow:
         return slope / abs(slope)
 
     def quadrature(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Points round the wall, and the piece of it that each stands for, clockwise."""
-        fractions = (np.arange(count) + 0.5) / count
-        here, ahead, behind = (
-            self.wall(around_blade(fractions + shift / count)) for shift in (0, 1e-3, -1e-3)
-        )
-        return here, (ahead - behind) / 2e-3
+        """Points round the wall, and the piece of it that each stands for, clockwise.
+
+        The pieces are finer ones with the modes that the points cannot resolve left out. The contour's
+        own slope would alias where it jumps, as it does at the crest of a four-digit section.
+        """
+        fine = self.wall(around_blade(np.linspace(0, 1, _FINER * count + 1)))
+        modes = np.fft.fft(np.diff(fine))
+        modes[abs(np.fft.fftfreq(len(modes), 1 / _FINER)) >= 0.5] = 0
+        points = self.wall(around_blade((np.arange(count) + 0.5) / count))
+        return points, _FINER * np.fft.ifft(modes)[_FINER // 2 :: _FINER]
 
     def around_nose(self, fraction: np.ndarray) -> np.ndarray:
         """Contour parameters for fractions from 0 to 1, spaced for the nose however sharp it is."""

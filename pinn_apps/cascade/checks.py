@@ -1,6 +1,6 @@
 """Whether a flow can be trusted, judged with no reference and on points that training has not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -27,6 +27,9 @@ LIMITS = {
 _FRESH_POINTS, _GATES = 800, 10
 _STRAY = 0.025  # caps a residual, so that a few points in a hairline layer on a rough wall do not rule
 _ALONG_CHORD = 0.25  # the wall's force that way is the suction on a thin nose, which converges last
+# An incompressible peak over the sonic speed. Training flattens so high a one, and would hide its cause.
+_SURELY_SUPERSONIC = 2
+_MILD_SENSITIVITY = 7  # of the rms wall pressure over q, to the exit angle in radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +81,11 @@ class Checker:
         self._gates = Gates.across(net.case, _GATES)
         self._gate_points = net.encode_points(self._gates.points.ravel()) if self._gates.points.size else None
         # A choked solve bends its exit angle to let the mass through, so the incompressible angle is used.
-        leaving = net.incompressible.exit_velocity(net.case.inflow)
-        self._choke_ratio = net.case.choke_ratio(float(np.angle(leaving, deg=True)))
+        case, flows = net.case, net.incompressible
+        exit_angle = float(np.angle(flows.exit_velocity(case.inflow), deg=True))
+        self._choke_ratio = case.choke_ratio(exit_angle)
+        peak = flows.peak_speed(case.inflow) * case.end_speeds(exit_angle)[0] / case.gas.sonic_speed
+        self._least_peak = peak if peak > _SURELY_SUPERSONIC else 0.0
 
     @np.errstate(all="ignore")  # a stagnant field divides by zero, and NaN fails every check
     def __call__(self) -> Verdict:
@@ -106,7 +112,7 @@ class Checker:
         mismatch = (survey.force - survey.wall_force) / case.row.direction
         pointwise = leverage(inner) * self._length * np.hypot(*residuals) / speed**2
         checks = {
-            "residual": np.mean(np.minimum(pointwise, _STRAY) ** 1.5) ** (2 / 3),
+            "residual": np.mean(np.minimum(pointwise, _STRAY) ** 1.5) ** (2 / 3) * _strictness(survey),
             "total_state": _rms(np.hypot(*off_isentrope)) / head,
             "wall_flow": _rms(leverage(wall) * through_wall, arc + 0.15 * arc.mean()) / speed**2,
             "inlet_angle": _rms(np.angle((inlet.u + 1j * inlet.v) / case.inflow)),
@@ -117,7 +123,10 @@ class Checker:
         }
         peak_mach = max(state.mach.max() for state in (wall, inner, inlet, outlet))
         figures = {name: float(value) for name, value in checks.items()}
-        return Verdict(figures, float(peak_mach), self._choke_ratio, survey)
+        verdict = Verdict(figures, float(peak_mach), self._choke_ratio, survey)
+        if verdict.status == "unconverged" and self._least_peak:
+            return replace(verdict, peak_mach=self._least_peak)
+        return verdict
 
     def _passage_flow(self, inlet: State) -> float:
         """Half the error in pressure that the wrong mass flow through the gates would make."""
@@ -126,8 +135,22 @@ class Checker:
         values = self.net.values_of(self._gate_points)
         excess = self._gates.excess_flow(torch.from_numpy(values[0] * values[1:3]).T).numpy()
         state = State(*values.reshape(4, *self._gates.points.shape))
-        gain = state.rho * state.speed**2 / 2 / np.maximum(1 - state.mach**2, 0.2)
-        return _rms(excess / inlet.flux * gain.mean(0))
+        return _rms(excess / inlet.flux * _pressure_per_flow(state).mean(0) / 2)
+
+
+def _strictness(survey: Survey) -> float:
+    """At a given exit speed the exit angle sets the mass flow, so behind a tight throat at a steep angle
+    a slight error in it moves the whole wall's pressure. That error goes as the residual's square."""
+    if survey.case.exit_speed is None:
+        return 1.0
+    per_flow = _rms(_pressure_per_flow(survey.wall), abs(survey.wall_steps)) / survey.dynamic_pressure
+    per_radian = per_flow * abs(np.tan(np.radians(survey.outlet.angle_deg)))
+    return float(np.sqrt(np.fmax(per_radian / _MILD_SENSITIVITY, 1)))
+
+
+def _pressure_per_flow(state: State) -> np.ndarray:
+    """The fall in pressure for a relative rise in mass flow, by one-dimensional theory."""
+    return state.rho * state.speed**2 / np.maximum(1 - state.mach**2, 0.2)
 
 
 def _rms(values: np.ndarray, weights: np.ndarray | None = None) -> float:

@@ -49,6 +49,10 @@ class IncompressibleFlows:
         """u + iv far downstream, from that far upstream."""
         return complex(self._downstream @ [inflow.real, inflow.imag]).conjugate()
 
+    def peak_speed(self, inflow: complex) -> float:
+        """The highest speed on the wall, over that far upstream."""
+        return float(abs(self._wall_speeds @ [inflow.real, inflow.imag]).max())
+
     def _sums(self, zeta: Tensor, derivative: bool) -> Tensor:
         kernel = _kernel(self._nodes.to(zeta), zeta)
         return torch.stack(
@@ -84,7 +88,7 @@ class IncompressibleFlows:
         matrix = torch.cat([through, 10 * upstream])
         speeds = torch.linalg.solve(matrix.T @ matrix, 100 * upstream.T)
         speeds = speeds @ torch.linalg.inv(upstream @ speeds)
-        self._nodes = nodes
+        self._nodes, self._wall_speeds = nodes, speeds.cpu().numpy()
         self._terms = weights[:, None] * torch.cat(
             [torch.ones_like(nodes)[:, None], speeds / along[0, :, None]], 1
         )

@@ -26,7 +26,10 @@ def start_from_shipped(problem: CascadeProblem) -> None:
 
 
 def best_start(problem: CascadeProblem, starts: Starts) -> dict[str, np.ndarray]:
-    """Of the nearest networks and mirror images of networks, the one with the lowest loss."""
+    """Of the nearest networks and mirror images of networks, the one with the lowest loss.
+
+    The plain incompressible flow competes too, for a blade that is like none of them.
+    """
     places = np.array([position(problem.case, flipped) for flipped in (False, True)])
     distances = np.linalg.norm(starts["position"] - places[:, None], axis=2)
     least_squares = LeastSquares(problem.model)
@@ -40,7 +43,10 @@ def best_start(problem: CascadeProblem, starts: Starts) -> dict[str, np.ndarray]
         return float(least_squares.residuals().norm().nan_to_num(np.inf))
 
     nearest = np.unravel_index(distances.argsort(None)[:_TRIED], distances.shape)
-    return min(map(weights, *nearest), key=loss)
+    candidates = list(map(weights, *nearest))
+    *_, last = candidates[0]
+    uncorrected = candidates[0] | {last: 0 * candidates[0][last]}
+    return min([*candidates, uncorrected], key=loss)
 
 
 @functools.cache

@@ -10,6 +10,7 @@ CASES = {
     "and at a steep stagger": (("9615", 9, 0.93, 3.9, -55), 7376.08, -55.3102, 0.5214),
     "narrow passage": (("65-0921", 12.6, 0.8816, 0.55, -27.1), 4596.49, -43.5514, 0.7251),
     "circulation drifts": (("3613", 3.1, 0.8945, 0.65, 48.4), 1392.08, 46.6802, 0.8567),
+    "kink at the crest": (("7318", 5.2, 0.8477, 1.44, -43.2), 8273.02, -51.5435, 0.7401),
     "sharp nose at incidence": (("65-1405", 0.1, 0.9759, 2.89, 27.6), 1957.88, 20.0766, 0.7251),
 }
 
@@ -23,3 +24,17 @@ def test_meets_the_targets_without_a_wider_network(name):
     assert flow.exit_angle_deg == pytest.approx(exit_angle, abs=0.04)
     assert flow.peak_mach == pytest.approx(peak_mach, abs=0.01)
     assert flow.net.hidden == (12, 12)
+
+
+def test_a_suction_peak_far_beyond_the_speed_of_sound_is_transonic():
+    """Its nose has a radius of 1e-4 chords. The potential solver finds no subsonic flow round it."""
+    flow = pinn_apps.solve_cascade("65-2702", strict=False)
+    assert flow.status == "transonic"
+    assert flow.peak_mach > 1
+    assert flow.net.hidden == (12, 12)
+
+
+def test_a_tight_throat_at_a_steep_angle_gets_the_mass_flow_that_its_wall_pressure_needs():
+    """The wall's rms pressure moves by 11 q for a unit of relative flow, and its target is 0.003 q."""
+    flow = pinn_apps.solve_cascade("65-0515", alpha=2.2, p_out=0.9735, pitch=0.54, stagger=69.7, seed=357)
+    assert flow.mass_flow == pytest.approx(13.1713, rel=0.003 / 11)
