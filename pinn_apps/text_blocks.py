@@ -51,6 +51,8 @@ class BlockParser:
         if len(text) >= _WORTH_PANDAS and "\0" not in text:
             parts = self.odd_line.split("\n" + text)
             if plain := self._at_once("\n".join(parts[::2])[1:], start):
+                if len(parts) == 1:
+                    return plain
                 numbers = start + np.cumsum([part.count("\n") + 1 for part in parts[:-1:2]], dtype=int) - 1
                 odd = self._by_line(zip(numbers.tolist(), parts[1::2], strict=True))
                 places = np.searchsorted(plain[1], odd[1])
