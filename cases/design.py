@@ -33,6 +33,7 @@ def _design(args: argparse.Namespace) -> int:
     earlier = _command.earlier_run(args, "cascade")
     controls = earlier and _resumed(args, earlier.summary().get("design"))
     goal, case, probes = _goal(args), _cascade.read_case(args), _cascade.read_probes(args)
+    goal.refuse_backflow(case.inlet_angle_deg)
     if args.out and Path(args.airfoil).resolve() == (args.out / BLADE_FILE).resolve():
         raise InputError(f"the new blade would replace the starting one, {args.airfoil}: give another --out")
 

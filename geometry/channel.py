@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 import numpy as np
-from scipy.stats import qmc
+import torch
 
 from geometry.backend import dde
 from geometry.row import BladeRow, along_blade, to_complex, to_xy
@@ -163,7 +163,9 @@ def _unit_square(count: int, random: str) -> np.ndarray:
     """Pseudo-random, or else scrambled Sobol: DeepXDE's own low-discrepancy samplers repeat their points."""
     if random == "pseudo":
         return np.random.random((2, count))
-    return qmc.Sobol(2, rng=np.random.randint(2**31)).random_base2(count.bit_length())[:count].T
+    with torch.device("cpu"):
+        engine = torch.quasirandom.SobolEngine(2, scramble=True, seed=np.random.randint(2**31))
+        return engine.draw(count, dtype=torch.float64).numpy().T
 
 
 def _real(z: np.ndarray) -> np.ndarray:

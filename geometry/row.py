@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 import shapely
-from scipy.spatial import KDTree
 
 from geometry.errors import InputError
 from geometry.section import Section
@@ -180,5 +180,5 @@ class BladeRow:
         return polygon
 
     @cached_property
-    def _tree(self) -> KDTree:
-        return KDTree(to_xy(self.outline))
+    def _tree(self) -> "scipy.spatial.KDTree":
+        return scipy.spatial.KDTree(to_xy(self.outline))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy  # loads each of its parts on first use, so a refusal need not wait for them
 
 # An open tail is pinched shut in proportion to this power of the parameter. It is the fourth power of x,
 # as in the closed form of the NACA four-digit sections.
@@ -40,8 +40,8 @@ class Section:
     drawn: np.ndarray = field(default_factory=_no_points)  # the points of its file, in this frame
 
     @cached_property
-    def contour(self) -> CubicSpline:
-        return CubicSpline(self.knots, self.points)
+    def contour(self) -> "scipy.interpolate.CubicSpline":
+        return scipy.interpolate.CubicSpline(self.knots, self.points)
 
     @cached_property
     def nose(self) -> tuple[float, float]:

@@ -7,7 +7,6 @@ from geometry.coordinate_file import drawing_of
 from geometry.errors import InputError
 from geometry.naca import naca_section
 from geometry.section import Section
-from geometry.section_fit import fit_section
 from geometry.text_table import read_rows
 
 
@@ -24,6 +23,9 @@ def read_section(source: str | os.PathLike[str]) -> Section:
             "and it is not a name like 65-0610, 65-(12)10 or 4412"
         )
     rows = read_rows(source)
+
+    from geometry.section_fit import fit_section  # SciPy is slow to import, and a refusal needs none of it
+
     try:
         return fit_section(drawing_of(rows, Path(source)))
     except InputError as error:

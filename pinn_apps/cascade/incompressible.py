@@ -54,13 +54,14 @@ class IncompressibleFlows:
         return float(abs(self._wall_speeds @ [inflow.real, inflow.imag]).max())
 
     def _sums(self, zeta: Tensor, derivative: bool) -> Tensor:
-        kernel = _kernel(self._nodes.to(zeta), zeta)
-        return torch.stack(
-            [
-                power @ self._terms.to(zeta)
-                for power in ([kernel, kernel * kernel] if derivative else [kernel])
-            ]
-        )
+        a, b = _kernel(self._nodes.to(zeta), zeta)
+        powers = [(a, b), (a * a - b * b, 2 * a * b)] if derivative else [(a, b)]
+        terms = torch.view_as_real(self._terms.to(zeta)).flatten(1)
+
+        def summed(part: Tensor) -> Tensor:
+            return torch.view_as_complex((part @ terms).unflatten(1, (-1, 2)))
+
+        return torch.stack([summed(real) + 1j * summed(imaginary) for real, imaginary in powers])
 
     def _tail_factor(self, log: Tensor) -> Tensor:
         return torch.exp((2 - self.mapping.exponent) * (log - self.mapping.far))
@@ -78,10 +79,8 @@ class IncompressibleFlows:
             part.view(5, count) for part in self._wall(((np.arange(count) + offsets) / count).ravel())
         )
         nodes, weights = zeta[0], zeta[4] - zeta[3]
-        kernel = (
-            _kernel(nodes, torch.cat([zeta[1:3].flatten(), nodes.new_tensor([np.exp(self.mapping.far)])]))
-            * weights
-        )
+        targets = torch.cat([zeta[1:3].flatten(), nodes.new_tensor([np.exp(self.mapping.far)])])
+        kernel = torch.complex(*_kernel(nodes, targets)) * weights
         from_speeds = kernel / kernel.sum(1, keepdim=True) / along[0]
         through = (from_speeds[:-1] * along[1:3].reshape(-1, 1)).imag
         upstream = torch.stack([from_speeds[-1].real, -from_speeds[-1].imag])
@@ -95,6 +94,10 @@ class IncompressibleFlows:
         return float((through @ speeds).square().mean().sqrt() / speeds.square().mean().sqrt())
 
 
-def _kernel(nodes: Tensor, zeta: Tensor) -> Tensor:
+def _kernel(nodes: Tensor, zeta: Tensor) -> tuple[Tensor, Tensor]:
+    """The real and imaginary parts of 1 / (node - zeta). Complex arithmetic takes 60% longer."""
     # The offset is far below rounding, but keeps a point that falls exactly on a node finite.
-    return (nodes - (zeta * (1 + 1e-14))[:, None]).reciprocal()
+    zeta = zeta[:, None] * (1 + 1e-14)
+    a, b = nodes.real.contiguous() - zeta.real, zeta.imag - nodes.imag.contiguous()
+    scale = (a * a).addcmul_(b, b).reciprocal_()
+    return a * scale, b * scale

@@ -76,7 +76,7 @@ class Monitor(dde.callbacks.Callback):
         self.model.stop_training = (
             (self.latest.excess <= 1 and not first)
             or best.choke_ratio > _BEYOND_DOUBT
-            or (best.peak_mach > _BEYOND_DOUBT and not problem.direct_solve_failed)
+            or (best.peak_mach > _BEYOND_DOUBT and self._stages_begun >= problem.recipe.supersonic_stages)
         )
 
 

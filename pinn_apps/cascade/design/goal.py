@@ -4,9 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from pinn_apps.errors import InputError
 from pinn_apps.settings import Settings
 
 BLADE_FILE = "blade.dat"
+_STEEPEST_EXIT_DEG = 85
 
 
 class DesignGoal(Settings):
@@ -16,3 +18,11 @@ class DesignGoal(Settings):
         (), max_length=8, description="more inlet angles to serve, in degrees from the design point's"
     )
     iterations: int = Field(25, ge=1, le=1000, description="the most changes of shape (25)")
+
+    def refuse_backflow(self, inlet_angle_deg: float) -> None:
+        exit_angle = inlet_angle_deg - self.turning
+        if abs(exit_angle) > _STEEPEST_EXIT_DEG:
+            raise InputError(
+                f"a turning of {self.turning:g} degrees is unreachable: the flow would leave at "
+                f"{exit_angle:g} degrees, and must be within {_STEEPEST_EXIT_DEG} of the x axis"
+            )

@@ -17,10 +17,8 @@ from pinn_apps.cascade.design.shapes import Shape, sizes
 from pinn_apps.cascade.design.solver import BladeSolver
 from pinn_apps.cascade.recipe import CascadeRecipe
 from pinn_apps.cascade.solve import Start
-from pinn_apps.errors import InputError, Interrupted, UntrustedResult
+from pinn_apps.errors import Interrupted, UntrustedResult
 from pinn_apps.storage import PathLike
-
-_STEEPEST_EXIT_DEG = 85
 
 
 def design_blade(
@@ -56,7 +54,7 @@ def design_blade(
     )
     recipe, solver = CascadeRecipe.read(recipe), BladeSolver(device, seed)
     given = CascadeCase.given(airfoil, settings)
-    _refuse_backflow(given, goal)
+    goal.refuse_backflow(given.inlet_angle_deg)
     angles = [given.inlet_angle_deg + offset for offset in sorted(set(goal.incidences) - {0})]
     off_design = [given.changed(given.section, {"inlet_angle": angle}) for angle in angles]
     flows = solver.flow(given, start=start, cold=cold), *(solver.flow(case, cold=cold) for case in off_design)
@@ -92,15 +90,6 @@ def design_blade(
     if strict and design.doubt:
         raise UntrustedResult(design.doubt, design)
     return design
-
-
-def _refuse_backflow(given: CascadeCase, goal: DesignGoal) -> None:
-    exit_angle = given.inlet_angle_deg - goal.turning
-    if abs(exit_angle) > _STEEPEST_EXIT_DEG:
-        raise InputError(
-            f"a turning of {goal.turning:g} degrees is unreachable: the flow would leave at "
-            f"{exit_angle:g} degrees, and must be within {_STEEPEST_EXIT_DEG} of the x axis"
-        )
 
 
 def _failure(

@@ -9,6 +9,7 @@ import numpy as np
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from geometry.section import Section
+from pinn_apps.callbacks.geometry_weights import GeometryWeights
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.flow import CascadeFlow
 from pinn_apps.cascade.mapped_problem import MappedProblem
@@ -16,6 +17,7 @@ from pinn_apps.cascade.network import CascadeNetwork
 from pinn_apps.cascade.recipe import CascadeRecipe
 from pinn_apps.cascade.surface import sampled_stations
 from pinn_apps.cascade.survey import State
+from pinn_apps.cascade.weight_fields import local_length
 from pinn_apps.training.least_squares import LeastSquares, Response
 from pinn_apps.training.session import session
 
@@ -41,8 +43,6 @@ def changes(flow: CascadeFlow, nudged: Sequence[Section]) -> np.ndarray:
 
     def posed(case: CascadeCase) -> MappedProblem:
         problem = MappedProblem(case, recipe)
-        for callback in problem.callbacks(warm=True):
-            callback.set_model(problem.model)
         problem.net.adopt(weights)
         return problem
 
@@ -50,11 +50,15 @@ def changes(flow: CascadeFlow, nudged: Sequence[Section]) -> np.ndarray:
         count = sum(map(np.size, weights.values()))
         recipe = recipe.model_copy(update={"points": max(recipe.points, 2 * count)})
         base = posed(flow.case)
+        points = base.model.data.train_x_all
+        lengths = local_length(flow.case.row, points)  # held, since they scale residuals that are near zero
+        GeometryWeights(lambda _: lengths).set_model(base.model)
         response = Response(base.model)
         start, before, after = parameters_to_vector(base.net.parameters()).detach(), readings(base.net), []
         for section in nudged:
             problem = posed(CascadeCase.of(flow.case.settings, section))
-            problem.model.data.replace_with_anchors(base.model.data.train_x_all)
+            problem.model.data.replace_with_anchors(points)
+            GeometryWeights(lambda _: lengths).set_model(problem.model)
             shift = response.to(LeastSquares(problem.model).residuals())
             vector_to_parameters(start + shift, problem.net.parameters())
             after.append(readings(problem.net))

@@ -4,6 +4,8 @@ Each aim is priced on its worst value, which a variable of its own bounds from a
 smooth, and has a solution even where the turning is out of reach.
 """
 
+import functools
+
 import numpy as np
 from scipy.optimize import approx_fprime, minimize
 
@@ -24,15 +26,16 @@ def best_step(model: LocalModel, radius: float) -> tuple[np.ndarray, float]:
     controls, per_waviness = model.here.shape.controls, _PER_WAVINESS[model.goal.objective]
     count, steps = len(controls), [0 * controls]
     lowest, highest = (np.clip(end - controls, -radius, radius) for end in (shapes.LOWEST, shapes.HIGHEST))
-    aims = _aims(model, steps[0])
+    aims_at = functools.cache(lambda *step: _aims(model, np.array(step)))  # SLSQP revisits its points
+    aims = aims_at(*steps[0])
     prices = np.r_[1, _PER_DEGREE, _PER_MARGIN, [_PER_BREACH] * (len(aims) - 3)]
     bound_of = np.repeat(range(len(aims)), [len(aim) for aim in aims])
 
     def values(step: np.ndarray) -> np.ndarray:
-        return np.concatenate(_aims(model, step))
+        return np.concatenate(aims_at(*step))
 
     def bounded(step: np.ndarray) -> np.ndarray:
-        return np.r_[step, [aim.max(initial=0) for aim in _aims(model, step)]]
+        return np.r_[step, [aim.max(initial=0) for aim in aims_at(*step)]]
 
     def cost(x: np.ndarray, priced: int = len(aims)) -> float:
         return x[count:][:priced] @ prices[:priced] + per_waviness * model.waviness(x[:count])

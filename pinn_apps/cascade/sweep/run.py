@@ -1,5 +1,6 @@
 """Solves a study, and writes its table and report."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from pinn_apps.cascade.probe_points import probe_points
 from pinn_apps.cascade.sweep.neighbours import Neighbours
 from pinn_apps.cascade.sweep.plan import Plan, plan
 from pinn_apps.cascade.sweep.report import write_report
-from pinn_apps.cascade.sweep.step import PROBE, Neighbour
+from pinn_apps.cascade.sweep.step import PROBE, PROBED, Neighbour
 from pinn_apps.cascade.sweep.study import Study
 from pinn_apps.errors import Interrupted
 from pinn_apps.studies.progress import progress_bar
@@ -136,8 +137,7 @@ class _Schedule:
         for place, nearest in iter(self.neighbours.take, None):
             step = self.steps[self.keys[place]]
             if nearest is not None and (outcome := self.store.get(self.keys[nearest])):
-                solved = self.steps[self.keys[nearest]]
-                step = step.after(Neighbour(solved.settings, solved.section, outcome))
+                step = step.after(Neighbour.of(self.steps[self.keys[nearest]], outcome))
             yield Job(self.keys[place], step)
 
 
@@ -180,9 +180,15 @@ def _write(
 
 def _write_probes(path: Path, probes: np.ndarray, arrays: Iterator[Mapping[str, np.ndarray]]) -> None:
     """The points once for each case, which is numbered by its row in the table, from 1."""
-    names = "rho", "u", "v", "p", "mach"
-    with storage.atomic(path) as partial, partial.open("w", encoding="utf-8") as file:
-        print("case,x,y", *names, sep=",", file=file)
+    missing = np.full(len(probes), np.nan)
+    with (
+        storage.atomic(path) as partial,
+        partial.open("wb") as file,
+        tempfile.TemporaryDirectory() as folder,  # one case at a time: all of them may not fit in memory
+    ):
         for number, stored in enumerate(arrays, 1):
-            values = [stored.get(PROBE + name, np.full(len(probes), np.nan)) for name in names]
-            np.savetxt(file, np.column_stack([np.full(len(probes), number), probes, *values]), "%.10g", ",")
+            places = {"case": np.full(len(probes), number), "x": probes[:, 0], "y": probes[:, 1]}
+            values = {name: stored.get(PROBE + name, missing) for name in PROBED}
+            storage.write_columns(part := Path(folder, PROBES), places | values)
+            header, rows = part.read_bytes().split(b"\n", 1)
+            file.write(rows if number > 1 else header + b"\n" + rows)

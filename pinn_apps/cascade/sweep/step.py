@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from pinn_apps.cascade.flow import CascadeFlow
 
 WEIGHTS, PROBE = "weights.", "probe."  # the prefixes of an outcome's arrays
+PROBED = "rho", "u", "v", "p", "mach"
 _WAYPOINTS = (0.25, 0.5, 0.75)  # of a split step
 _SURFACE_POINTS = 100
 
@@ -29,12 +30,15 @@ _SURFACE_POINTS = 100
 class Neighbour(NamedTuple):
     settings: CascadeSettings
     section: Section
-    outcome: Outcome
+    row: Mapping[str, Any]
+    weights: dict[str, np.ndarray]
 
-    @property
-    def weights(self) -> dict[str, np.ndarray]:
-        arrays = self.outcome.arrays
-        return {name.removeprefix(WEIGHTS): arrays[name] for name in arrays if name.startswith(WEIGHTS)}
+    @classmethod
+    def of(cls, step: "Step", outcome: Outcome) -> "Neighbour":
+        """Without its probes, which would travel to a worker for nothing."""
+        arrays = outcome.arrays
+        weights = {name.removeprefix(WEIGHTS): arrays[name] for name in arrays if name.startswith(WEIGHTS)}
+        return cls(step.settings, step.section, outcome.row, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +67,8 @@ class Step:
         widened = tuple(flow.net.hidden) != self.recipe.hidden
         arrays = {WEIGHTS + name: weights for name, weights in flow.weights.items()}
         if self.probes is not None:
-            arrays |= {PROBE + name: column for name, column in flow.evaluate(self.probes).items()}
+            values = flow.evaluate(self.probes)
+            arrays |= {PROBE + name: values[name] for name in PROBED}
         return Outcome(
             row | {"solve_seconds": sum(seconds), "route": route, "widened": widened},
             arrays | {"surface": _surface_mach(flow)},
@@ -85,7 +90,7 @@ class Step:
         case = CascadeCase.of(self.settings, self.section)
         if self.neighbour is None:
             return solve(case, self.start), "alone"
-        flow = solve(case, self.neighbour.weights, _without_widening(self.recipe))
+        flow = solve(case, self.neighbour.weights, _brief(self.recipe))
         if flow.status == "ok":
             return flow, "neighbour"
         alone = solve(case, None)
@@ -100,10 +105,11 @@ class Step:
         return flow, "split step"
 
 
-def _without_widening(recipe: CascadeRecipe) -> CascadeRecipe:
+def _brief(recipe: CascadeRecipe) -> CascadeRecipe:
     """For an attempt that is soon over if it fails."""
     first, *later = recipe.stages
-    return recipe.model_copy(update={"stages": (first, *(stage for stage in later if not stage.widen))})
+    stages = first, *(stage for stage in later if not stage.widen)
+    return recipe.model_copy(update={"stages": stages, "supersonic_stages": 1})
 
 
 def _waypoints(neighbour: Neighbour, last: CascadeCase) -> Iterator[CascadeCase]:
@@ -116,7 +122,7 @@ def _waypoints(neighbour: Neighbour, last: CascadeCase) -> Iterator[CascadeCase]
         "pitch": (first.pitch, last.pitch),
         "avdr": (first.settings.avdr, last.settings.avdr),
         "gamma": (first.gas.gamma, last.gas.gamma),
-        plane: (neighbour.outcome.row[plane], last.gas.mach(speed)),
+        plane: (neighbour.row[plane], last.gas.mach(speed)),
     }
     same_blade = np.array_equal(first.section.points, last.section.points)
     for fraction in _WAYPOINTS:
