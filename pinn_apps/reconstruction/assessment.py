@@ -69,7 +69,9 @@ def assess(problem: Problem, progress: Progress, started: float) -> tuple[Assess
         checks["out_of_plane"] = _beyond(spread, noise * 2**0.5)
 
     speed, holdout_error, estimated_error = scales.speed / scales.variation, None, None
-    error_map = Uncertainty(withheld, _sensors(problem, np.ones_like(problem.held)))
+    # A whole layer leaves a gap twice as wide as the result has, and interpolation errs by its square.
+    order = 2 if problem.layer_held else 1
+    error_map = Uncertainty(withheld, _sensors(problem, np.ones_like(problem.held)), order=order)
     noise_error = noise / speed
     if problem.held.any():
         held = problem.misfit(problem.held)

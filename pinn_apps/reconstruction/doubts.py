@@ -24,9 +24,7 @@ def doubt(checks: Mapping[str, float], problem: Problem, progress: Progress) -> 
     """Why the result is not to be trusted, if it is not."""
     if progress.share < 1:
         return f"training was interrupted when {progress.share:.0%} done"
-    limits = LIMITS | {
-        "holdout": LIMITS["holdout"] * (_WHOLE_LAYER if problem.held_unit in ("plane", "line") else 1)
-    }
+    limits = LIMITS | {"holdout": LIMITS["holdout"] * (_WHOLE_LAYER if problem.layer_held else 1)}
     failed = {name for name, limit in limits.items() if not checks.get(name, 0) <= limit}
     if "out_of_plane" in failed:
         return (

@@ -59,9 +59,11 @@ class Problem:
         self.periods = 0.0 if self.spectrum is None else self.spectrum.periods
         self.effort = self._effort() if recipe.schedule == "adaptive" else 1.0
         self.holdout_until = recipe.holdout_until
-        if self.held_unit in ("plane", "line") and self.holdout_until < 1:
+        self.layer_held = self.held_unit in ("plane", "line")
+        if self.layer_held and self.holdout_until < 1:
             self.holdout_until *= _LAYER_JOINS
         self.net.initialise(recipe.waves, self.spectrum)
+        self.first_weights = self.net.weights()
 
         self._withheld: list[Readings] = []
         self.measured = self._readings("velocity", self.velocity, range(self.net.space))

@@ -21,7 +21,6 @@ _JUDGED = (0.12, 0.25)
 _FALLING = 0.85  # of the first misfit
 _UNRESOLVED = 0.03  # the misfit, beyond the noise, of a flow that needs more steps
 _HURRY, _SLOWEST = 2, 3
-_HURRY_WITH_CLOSURE = 8  # given time, a free closure learns to explain the noise
 
 
 @dataclass
@@ -45,6 +44,10 @@ class Schedule(dde.callbacks.Callback):
         super().__init__()
         self.problem, self.progress, recipe = problem, progress, problem.recipe
         self.adaptive = recipe.schedule == "adaptive"
+        # A closure bends the flow to reach a layer that joins late, so that flow serves only as the check.
+        self.twice = (
+            self.adaptive and len(recipe.stages) == 1 and problem.layer_held and bool(problem.closure)
+        )
         steps = [max(round(stage.steps * problem.effort), 1) for stage in recipe.stages]
         self.stride = 1 / sum(steps)
         edges = np.cumsum([0, *steps]) * self.stride
@@ -113,6 +116,10 @@ class Schedule(dde.callbacks.Callback):
             return False
         self.progress.withheld, self.progress.joining = self.average, problem.net.weights()
         problem.release()
+        if self.twice:
+            problem.net.set_weights(problem.first_weights)
+            self.balance.start_again()
+            self.steps = 0
         mark(self.model, "held-out readings join")
         return True
 
@@ -122,6 +129,8 @@ class Schedule(dde.callbacks.Callback):
         if not self.adaptive:
             return
         self.balance.review()
+        if self.twice and self.progress.withheld is None:
+            self.balance.decay = 0  # it would erase the flow where the layer is missing
         if self.judged or self.progress.share < _JUDGED[0]:
             return
         misfit = self.balance.misfit
@@ -130,6 +139,6 @@ class Schedule(dde.callbacks.Callback):
         elif self.progress.share >= _JUDGED[1]:
             self.judged = True
             if self.balance.noise_limited:
-                self.stride *= _HURRY_WITH_CLOSURE if problem.closure else _HURRY
+                self.stride *= _HURRY
             elif _UNRESOLVED < misfit < _FALLING * self.first_misfit:
                 self.stride /= _SLOWEST

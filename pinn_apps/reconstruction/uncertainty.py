@@ -1,6 +1,6 @@
 """Where a reconstruction is uncertain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -29,6 +29,7 @@ class Uncertainty:
     gap: float = np.nan  # the rms distance of the held-out readings from the other sensors
     least_reach: float = 0.0
     least_slope: float = 0.0
+    order: int = 1  # the power of the distance by which the error grows, up to `gap`
 
     def calibrated(
         self, net: WakeNetwork, box: np.ndarray, held: np.ndarray, others: np.ndarray, error: float
@@ -38,13 +39,14 @@ class Uncertainty:
         least_slope = _LEAST_SLOPE * max(length(_slope(net, box)), 1)
         reach = type(self)(self.withheld, others, least_reach=least_reach)._reach(held)
         gain = error / length(reach * (_slope(net, held) + least_slope))
-        return type(self)(self.withheld, self.sensors, gain, length(reach), least_reach, least_slope)
+        return replace(self, gain=gain, gap=length(reach), least_reach=least_reach, least_slope=least_slope)
 
     def at(self, points: np.ndarray, net: WakeNetwork) -> np.ndarray:
         reach, slope = self._reach(points), _slope(net, points) + self.least_slope
         change = (net.evaluate(points) - self.withheld.evaluate(points))[0, :, : net.space]
-        moved = np.linalg.norm(change, axis=1) * np.minimum(reach / self.gap, 1)
-        error = np.hypot(self.gain * reach * slope, moved) / 2**0.5
+        near = np.minimum(reach / self.gap, 1)
+        moved = np.linalg.norm(change, axis=1) * near
+        error = np.hypot(self.gain * reach * slope, moved) * near ** (self.order - 1) / 2**0.5
         # Past the distance that was tested, error grows exponentially, up to the flow's whole variation.
         lost = np.clip((reach - self.gap) * slope / _HORIZON, 0, 1)
         return np.maximum(error, error ** (1 - lost))
