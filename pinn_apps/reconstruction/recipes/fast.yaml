@@ -11,7 +11,7 @@ stages:
 schedule: adaptive
 points: 256 # fresh points for the equations at each step
 batch: 512 # readings at each step
-weights: {continuity: 12, eddy_smoothness: 1.0e-4, helicity: 3.0e-4} # by the name of the loss; the others are 1
+weights: {continuity: 6, eddy_smoothness: 1.0e-4, helicity: 3.0e-4} # by the name of the loss; the others are 1
 physics_weight: 0.05 # multiplies the weight of every equation; 0 fits the readings alone
 closure_weight: 0.2 # multiplies that of momentum under the model rans, whose closure is only a model
 closure_margin: 0.1 # under that model the equations reach past each side of the box, by this share of it
