@@ -59,7 +59,9 @@ class Monitor(dde.callbacks.Callback):
         now, self._since_draw = self.latest.survey, self._since_draw + 1
         if self.latest.excess > 1 or self._since_draw < _CHECKS_AFTER_DRAW:
             return
-        if self._before_draw is not None and _settled(self._before_draw, now, slack=2):
+        survived = self._before_draw is not None and _settled(self._before_draw, now, slack=2)
+        # New points first cost a little lift, which later steps win back.
+        if survived and _settled(self._earlier[-1], now, slack=0.5):
             self.model.stop_training = True
         elif all(_settled(before, now) for before in self._earlier):
             # An answer can settle on a quirk of the points, so it has to survive a new draw.

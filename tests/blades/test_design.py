@@ -69,10 +69,14 @@ def test_gradients_agree_with_finite_differences_of_whole_solves():
     flow = pinn_apps.solve_cascade(shape.section(), **row)
     steps = np.eye(len(shape.controls))[[1, 5, 10]]
     slopes = sensitivity.changes(flow, [shape.moved(1e-3 * step).section() for step in steps]) / 1e-3
+    # Solves that stop on different draws of points would differ by more than their shapes do.
+    alike = {"check_every": 100, "stages": [{"optimiser": "levenberg-marquardt", "steps": 12}]}
     for step, slope in zip(steps, slopes, strict=True):
         ahead, behind = (
             sensitivity.readings(
-                pinn_apps.solve_cascade(shape.moved(size * step).section(), start=flow, **row).net
+                pinn_apps.solve_cascade(
+                    shape.moved(size * step).section(), start=flow, recipe=alike, **row
+                ).net
             )
             for size in (0.25, -0.25)
         )

@@ -38,3 +38,9 @@ def test_a_tight_throat_at_a_steep_angle_gets_the_mass_flow_that_its_wall_pressu
     """The wall's rms pressure moves by 11 q for a unit of relative flow, and its target is 0.003 q."""
     flow = pinn_apps.solve_cascade("65-0515", alpha=2.2, p_out=0.9735, pitch=0.54, stagger=69.7, seed=357)
     assert flow.mass_flow == pytest.approx(13.1713, rel=0.003 / 11)
+
+
+def test_the_lift_of_an_open_row_recovers_from_a_new_draw_of_points():
+    """Stopped before that, it is 13 N/m short. q is 14,800 Pa."""
+    flow = pinn_apps.solve_cascade("65-0118", alpha=7.1, p_out=0.8439, pitch=3.83, stagger=-1.6, seed=406)
+    assert flow.force_y == pytest.approx(10672.9, abs=10)

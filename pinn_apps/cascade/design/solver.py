@@ -1,5 +1,6 @@
 """The solves of a design: warm ones for the blades that it tries, and cold ones for the one that it gives."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -43,11 +44,14 @@ class BladeSolver:
         return replace(blade, flows=tuple(flows))
 
     def _from(self, near: CascadeFlow, section: Section) -> CascadeFlow:
-        fast = CascadeRecipe.read("fast")
-        brief = fast.model_copy(update={"stages": fast.stages[:_TRIAL_STAGES]})
-        return self.flow(
-            _with_section(near.case, section), start=near if near.status == "ok" else None, recipe=brief
-        )
+        start = near if near.status == "ok" else None
+        return self.flow(_with_section(near.case, section), start=start, recipe=_trial_recipe())
+
+
+@functools.cache
+def _trial_recipe() -> CascadeRecipe:
+    fast = CascadeRecipe.read("fast")
+    return fast.model_copy(update={"stages": fast.stages[:_TRIAL_STAGES]})
 
 
 def _with_section(case: CascadeCase, section: Section) -> CascadeCase:
