@@ -42,7 +42,7 @@ def draw_fields(mesh: FieldMesh, path: storage.PathLike) -> None:
                 axes.tricontour(triangles, values, [1], colors="r", linewidths=1)
             draw_blades(axes, flow.case, range(mesh.passages))
             axes.set(title=name, xlim=(z.real.min(), z.real.max()), ylim=(z.imag.min(), z.imag.max()))
-            drawn.colorbar(filled, cax=axes.inset_axes((1.03, 0.1, 0.04, 0.8)), ticks=MaxNLocator(6))
+            drawn.colorbar(filled, cax=axes.inset_axes((1.03, 0.1, 0.04, 0.8)), ticks=levels[::4])
 
 
 def draw_surface(flow: CascadeFlow, path: storage.PathLike) -> None:

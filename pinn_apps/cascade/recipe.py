@@ -23,5 +23,5 @@ class CascadeRecipe(Recipe):
     formulation: Literal["mapped", "primitive"]
     points: int = Field(ge=50, le=_MOST_POINTS)  # in the interior; the boundaries get theirs in proportion
     check_every: PositiveInt  # steps
-    supersonic_stages: PositiveInt = 2  # before such a flow is given up; after one, its force still drifts
+    supersonic_stages: PositiveInt = 1  # before such a flow is given up
     stages: tuple[CascadeStage, ...] = Field(min_length=1)

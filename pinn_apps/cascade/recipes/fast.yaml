@@ -5,6 +5,7 @@ points: 650
 precision: float64
 threads: 1  # the matrices are too small to gain from a second
 check_every: 2
+supersonic_stages: 2  # before such a flow is given up: after one, its force still drifts
 
 # Each stage runs only while the checks fail.
 stages:
