@@ -132,3 +132,18 @@ def test_help_does_not_wait_for_torch(command):
     done = subprocess.run(line, capture_output=True, text=True, cwd=ROOT)
     assert "--out" in done.stdout
     assert "torch" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "slow"),
+    [
+        ("cascade --airfoil 65-9910", "scipy.interpolate"),
+        ("cascade --airfoil missing.dat", "scipy.interpolate"),
+        ("design --airfoil 4412 --turning 170", "torch"),
+    ],
+)
+def test_a_refusal_waits_for_no_import_that_it_does_not_need(line, slow):
+    command = [sys.executable, "-X", "importtime", "-m", *f"cases.{line}".split()]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    assert done.returncode == 2
+    assert f" {slow}." not in done.stderr

@@ -44,3 +44,10 @@ def test_the_lift_of_an_open_row_recovers_from_a_new_draw_of_points():
     """Stopped before that, it is 13 N/m short. q is 14,800 Pa."""
     flow = pinn_apps.solve_cascade("65-0118", alpha=7.1, p_out=0.8439, pitch=3.83, stagger=-1.6, seed=406)
     assert flow.force_y == pytest.approx(10672.9, abs=10)
+
+
+def test_a_problem_too_large_for_a_jacobian_keeps_its_end_planes():
+    first = pinn_apps.solve_cascade("9615", alpha=9, p_out=0.93, pitch=3.9, stagger=-55)
+    recipe = {"hidden": [100, 100], "stages": [{"optimiser": "adam", "steps": 1, "options": {"rate": 1e-9}}]}
+    wide = pinn_apps.solve_cascade(first.case, start=first, recipe=recipe)
+    assert first.wall_correction is not None and wide.wall_correction is None
