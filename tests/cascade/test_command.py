@@ -144,6 +144,6 @@ def test_help_does_not_wait_for_torch(command):
 )
 def test_a_refusal_waits_for_no_import_that_it_does_not_need(line, slow):
     command = [sys.executable, "-X", "importtime", "-m", *f"cases.{line}".split()]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
     assert done.returncode == 2
     assert f" {slow}." not in done.stderr
