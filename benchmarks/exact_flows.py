@@ -1,6 +1,7 @@
 """Exact solutions of the Navier-Stokes equations, with density 1. Points hold space, then time."""
 
 import numpy as np
+from scipy.special import exp1
 
 Fields = dict[str, np.ndarray]
 
@@ -47,6 +48,22 @@ def ethier_steinman(points: np.ndarray, nu: float, a: float = 1, d: float = 1) -
 
     u, v, w = component(x, y, z), component(y, z, x), component(z, x, y)
     return {"u": u, "v": v, "w": w, "p": -(u**2 + v**2 + w**2) / 2}
+
+
+def trailing_vortex(points: np.ndarray, nu: float = 1.5e-3, swirl: float = 0.025) -> Fields:
+    """Batchelor's, along x in a unit stream, 4 behind its origin at x = 0. Exact only far downstream."""
+    x, y, z = points.T
+    core, square = 4 * nu * (x + 4), y**2 + z**2
+    bell = np.exp(-square / core)
+    deficit, turn = 0.8 / (x + 4) * bell, swirl * (1 - bell) / square
+    inflow = deficit / (2 * (x + 4))
+    suction = (1 - bell) ** 2 / (2 * square) + (exp1(square / core) - exp1(2 * square / core)) / core
+    return {
+        "u": 1 - deficit,
+        "v": -z * turn - y * inflow,
+        "w": y * turn - z * inflow,
+        "p": -(swirl**2) * suction,
+    }
 
 
 def at_times(places: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -1,6 +1,8 @@
 """The balance between the readings and the equations, which follows the noise that training finds."""
 
+import contextlib
 import functools
+from collections.abc import Iterator
 
 import numpy as np
 from torch import Tensor
@@ -26,10 +28,16 @@ class Balance:
         self.problem = problem
         self._watch(~problem.held)
         self.boost, self.decay, self.misfit = 1.0, 0.0, np.inf
-        first, *others = problem.net.layers  # whose biases and frequencies are spared
-        first.register_post_accumulate_grad_hook(functools.partial(self._pull, problem.net.space))
-        for layer in others:
-            layer.register_post_accumulate_grad_hook(functools.partial(self._pull, -1))
+
+    @contextlib.contextmanager
+    def pulling(self) -> Iterator[None]:
+        """While this lasts, `decay` acts on the weights. Biases and frequencies are spared."""
+        net = self.problem.net
+        with contextlib.ExitStack() as hooks:
+            for index, layer in enumerate(net.layers):
+                pull = functools.partial(self._pull, -1 if index else net.space)
+                hooks.enter_context(layer.register_post_accumulate_grad_hook(pull))
+            yield
 
     def review(self) -> None:
         self.misfit, noise = self.readings.parts(self.problem.net)

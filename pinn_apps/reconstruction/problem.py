@@ -1,5 +1,6 @@
 """A reconstruction as a DeepXDE problem: geometry, equations, point conditions and network."""
 
+import copy
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -63,7 +64,7 @@ class Problem:
         if self.layer_held and self.holdout_until < 1:
             self.holdout_until *= _LAYER_JOINS
         self.net.initialise(recipe.waves, self.spectrum)
-        self.first_weights = self.net.weights()
+        self.first_weights = copy.deepcopy(self.net.state_dict())
 
         self._withheld: list[Readings] = []
         self.measured = self._readings("velocity", self.velocity, range(self.net.space))

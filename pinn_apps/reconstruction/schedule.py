@@ -117,7 +117,7 @@ class Schedule(dde.callbacks.Callback):
         self.progress.withheld, self.progress.joining = self.average, problem.net.weights()
         problem.release()
         if self.twice:
-            problem.net.set_weights(problem.first_weights)
+            problem.net.load_state_dict(problem.first_weights)
             self.balance.start_again()
             self.steps = 0
         mark(self.model, "held-out readings join")

@@ -59,7 +59,8 @@ def reconstruct(
         problem = Problem(case, recipe)
         progress = Progress() if start is None else _resumed(problem, start)
         schedule = Schedule(problem, progress)
-        problem.model.run(schedule.stages, [schedule, *recipe.build_callbacks({}), *callbacks])
+        with schedule.balance.pulling():
+            problem.model.run(schedule.stages, [schedule, *recipe.build_callbacks({}), *callbacks])
         if not problem.model.interrupted:
             progress.share = 1.0  # even if a callback ended it early
         assessment, error_map = assess(problem, progress, started)

@@ -1,10 +1,13 @@
 """Short reconstructions of flows whose answer is known."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import pinn_apps
 from benchmarks import exact_flows
+from benchmarks.wake import CASES
 from pinn_apps import Measurements
 from pinn_apps.reconstruction.stored_flows import stored_flow
 
@@ -126,3 +129,20 @@ def test_the_cylinder_targets_with_default_settings(name, targets):
     draws = [truth.errors(flow.evaluate) for flow in flows]
     for key, target in targets.items():
         assert np.median([errors[key] for errors in draws]) < target
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "targets"),
+    [
+        ("ship", {"deficit": 0.07, "cross_flow": 0.06, "p": 0.02}),
+        ("ship-symmetry", {"deficit": 0.05, "cross_flow": 0.035, "p": 0.01}),
+        ("ship-symmetry-noise", {"deficit": 0.1, "cross_flow": 0.15, "p": 0.1}),
+        ("ship-unsteady", {"deficit": 0.09}),
+        ("ethier-steinman", {"velocity": 1e-3, "p": 1e-2}),
+    ],
+)
+def test_the_3d_targets_with_default_settings(name, targets):
+    case = CASES[name](0, Path())
+    errors = case.score(pinn_apps.reconstruct(case.readings, **case.settings).evaluate)
+    assert all(errors[key] < target for key, target in targets.items()), errors
