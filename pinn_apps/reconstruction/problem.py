@@ -72,8 +72,9 @@ class Problem:
         pde = as_pde(self.net, self.equations) if names else None
         data = _Data(self._domain(), pde, names, self._conditions(), recipe.points, "lattice")
         weights = {name: recipe.weights.get(name, 1) * recipe.physics_weight for name in names}
-        for name in names:
-            weights[name] *= recipe.closure_weight if self.closure and name.startswith("momentum") else 1
+        factors = {"continuity": recipe.closure_continuity, "momentum": recipe.closure_weight}
+        for name in names if self.closure else ():
+            weights[name] *= factors.get(name.partition("_")[0], 1)
         self.model = Model(data, self.net, recipe.weights | weights)
 
     def release(self) -> None:

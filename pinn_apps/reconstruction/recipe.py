@@ -20,6 +20,7 @@ class ReconstructionRecipe(Recipe):
     batch: PositiveInt
     physics_weight: NonNegativeFloat
     closure_weight: PositiveFloat
+    closure_continuity: PositiveFloat = 1
     closure_margin: float = Field(0, ge=0, le=1)
     closure: Closure
     schedule: Literal["adaptive", "constant"]

@@ -13,6 +13,7 @@ from pinn_apps.training.levenberg_marquardt import LevenbergMarquardt
 from pinn_apps.training.model import mark
 
 _WARM_UP = 100  # steps
+_CLOSURE_WARM_UP = 0.04  # of training: in haste, a closure lets the flow shrink to sheets at the sensors
 _REVIEW = 100  # steps between looks at the flow
 _AVERAGED = 0.02  # the share of training over which the withheld weights are averaged
 
@@ -50,6 +51,7 @@ class Schedule(dde.callbacks.Callback):
         )
         steps = [max(round(stage.steps * problem.effort), 1) for stage in recipe.stages]
         self.stride = 1 / sum(steps)
+        self.warm_up = max(_WARM_UP, _CLOSURE_WARM_UP * sum(steps) if problem.closure else 0)
         edges = np.cumsum([0, *steps]) * self.stride
         left = [i for i in range(len(steps)) if edges[i + 1] > progress.share + self.stride / 2]
         most = _SLOWEST if self.adaptive else 1
@@ -83,7 +85,7 @@ class Schedule(dde.callbacks.Callback):
             self.model.data.resample_train_points(True, True)
         if self.stochastic and self.adaptive:
             left = float(max(self.span[1] - self.progress.share, 0) / (self.span[1] - self.span[0]))
-            rate = self.rate * min((self.steps + 1) / _WARM_UP, 1) * left
+            rate = self.rate * min((self.steps + 1) / self.warm_up, 1) * left
             self.model.opt.param_groups[0]["lr"] = rate
 
     def on_epoch_end(self) -> None:

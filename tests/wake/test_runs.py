@@ -71,9 +71,10 @@ def test_every_optimiser_lowers_the_loss(vortices, short, optimiser):
     assert total[-1] < total[0]
 
 
-def test_a_step_makes_no_tensor_off_the_sessions_device(vortices):
+@pytest.mark.parametrize("flow", ["laminar", "rans"])
+def test_a_step_makes_no_tensor_off_the_sessions_device(vortices, flow):
     """The `meta` device stands in for a GPU: mixing its tensors with the CPU's raises."""
-    settings = ReconstructionSettings(nu="learn", symmetry=("y=0",), body="1,1,0.1")
+    settings = ReconstructionSettings(nu="learn", symmetry=("y=0",), body="1,1,0.1", model=flow)
     with session("float32", "meta"):
         model = Problem(ReconstructionCase.of(vortices, settings), ReconstructionRecipe.read("fast")).model
         model.compile("adam", lr=1e-3, loss_weights=model.loss_weights, verbose=0)
