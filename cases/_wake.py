@@ -25,6 +25,7 @@ _MOST_FRAMES = 10_000
 
 def add_options(parser: _command.Parser, model: str, nu: str) -> Any:
     """Add the options of the flow and of the output. Gives the first group, to which more can be added."""
+    parser.set_defaults(recipe=None)  # so that a resumed run keeps its own
     group = parser.add_argument_group("the flow")
     add = group.add_argument
     add("--nu", metavar="VALUE|learn", help=f"kinematic viscosity ({nu})")
@@ -63,7 +64,7 @@ def settings_from(args: argparse.Namespace, **defaults: Any) -> "ReconstructionS
     from pinn_apps.reconstruction.recipe import ReconstructionRecipe
     from pinn_apps.reconstruction.settings import ReconstructionSettings
 
-    ReconstructionRecipe.read(args.recipe)
+    ReconstructionRecipe.read(args.recipe or "fast")
     if args.frames is not None and not 2 <= args.frames <= _MOST_FRAMES:
         raise InputError(f"--frames must be from 2 to {_MOST_FRAMES:,}, not {args.frames}")
     given = {name: getattr(args, name, None) for name in ReconstructionSettings.model_fields}

@@ -19,7 +19,7 @@ def _ship(args: argparse.Namespace) -> int:
     from pinn_apps.reconstruction.recipe import ReconstructionRecipe
 
     # The paper learns the viscosity along with its free stresses.
-    free_stresses = (args.closure or ReconstructionRecipe.read(args.recipe).closure) == "stresses"
+    free_stresses = (args.closure or ReconstructionRecipe.read(args.recipe or "fast").closure) == "stresses"
     defaults = {"nu": "learn"} if free_stresses else {}
     return _wake.run_stored(args, "ship", "ship_unsteady" if args.unsteady else "ship", **defaults)
 

@@ -26,7 +26,7 @@ _GPU_WORK = 2e7  # points times weights; a smaller step is mostly overhead, whic
 def reconstruct(
     measurements: Measurements,
     *,
-    recipe: PathLike | Mapping[str, Any] | ReconstructionRecipe = "fast",
+    recipe: PathLike | Mapping[str, Any] | ReconstructionRecipe | None = None,
     callbacks: Sequence[Any] = (),
     device: str = "auto",
     seed: int = 0,
@@ -38,15 +38,19 @@ def reconstruct(
 
     `start` is an earlier run of the same problem. An interrupted one goes on from where it stopped, one that
     failed its checks is trained again from its weights, and one that passed them is returned as it is.
+    `recipe` is by default that of `start`, or else `fast`.
     Raises `UntrustedResult` if the checks fail, unless `strict` is false, and `Interrupted` on Ctrl-C.
     """
     started = time.perf_counter()
     case = ReconstructionCase.of(measurements, ReconstructionSettings.checked(settings))
     if case.settings.missing:
         raise InputError("nu is missing: give the kinematic viscosity, or learn")
+    if start is not None and not isinstance(start, ReconstructedFlow):
+        start = load(start, "reconstruction")
+    if recipe is None:
+        recipe = "fast" if start is None else start.recipe
     recipe = ReconstructionRecipe.read(recipe)
     if start is not None:
-        start = start if isinstance(start, ReconstructedFlow) else load(start, "reconstruction")
         if start.fingerprint != case.fingerprint:
             raise InputError("the run to go on from has other readings or settings")
         if start.recipe != recipe:

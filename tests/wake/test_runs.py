@@ -34,6 +34,13 @@ def test_a_run_saved_in_format_1_still_opens(snapshot):
     assert 0 < flow.uncertainty(snapshot[0]).mean() < 0.01
 
 
+def test_a_run_goes_on_with_its_own_recipe_and_no_other(vortices, vortex_flow):
+    same = {"nu": 0.1, "box": (0, 3, 0, 3), "start": vortex_flow}
+    assert pinn_apps.reconstruct(vortices, **same) is vortex_flow
+    with pytest.raises(pinn_apps.InputError, match="another recipe"):
+        pinn_apps.reconstruct(vortices, recipe="fast", **same)
+
+
 def test_ctrl_c_keeps_a_run_that_resumes_to_the_end(vortices, short, tmp_path):
     class Interrupt(dde.callbacks.Callback):
         def on_epoch_end(self):
