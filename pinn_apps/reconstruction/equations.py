@@ -25,7 +25,7 @@ class Equations:
         self.names = ["continuity", *(f"momentum_{axis}" for axis in SPACE[: net.space])]
         applies = {
             "eddy_smoothness": net.closure == "field",
-            "helicity": "log_eddy" in net.names and net.space == 3,
+            "helicity": net.has_eddy_viscosity and net.space == 3,
         }
         self.priors = [name for name in applies if applies[name] and weights.get(name)]
         self.names += self.priors

@@ -46,6 +46,7 @@ class WakeNetwork(JetNetwork):
         self.names, self.waves = outputs + unknown, recipe.waves is not None
 
         self.closure, self.speed = closure, scales.speed / scales.variation
+        self.has_eddy_viscosity = "log_eddy" in self.names
         offsets = dict(zip(COMPONENTS, scales.mean / scales.variation, strict=False))
         if closure == "field":
             offsets["log_eddy"] = -math.log(_FIRST_EDDY_REYNOLDS)

@@ -72,7 +72,9 @@ class Problem:
         pde = as_pde(self.net, self.equations) if names else None
         data = _Data(self._domain(), pde, names, self._conditions(), recipe.points, "lattice")
         weights = {name: recipe.weights.get(name, 1) * recipe.physics_weight for name in names}
-        factors = {"continuity": recipe.closure_continuity, "momentum": recipe.closure_weight}
+        factors = {"momentum": recipe.closure_weight}
+        if self.net.has_eddy_viscosity:
+            factors["continuity"] = recipe.closure_continuity
         for name in names if self.closure else ():
             weights[name] *= factors.get(name.partition("_")[0], 1)
         self.model = Model(data, self.net, recipe.weights | weights)
@@ -97,7 +99,7 @@ class Problem:
     def _domain(self) -> WakeBox:
         """Where the equations hold. Past the box, they tie down the flow that enters through its sides."""
         box, space = self.box, self.net.space
-        if not self.closure:
+        if not self.net.has_eddy_viscosity:
             return box
         reach = np.full((2, space), 1 + 2 * self.recipe.closure_margin)
         for mirror in self.net.mirrors:

@@ -13,7 +13,7 @@ from pinn_apps.training.levenberg_marquardt import LevenbergMarquardt
 from pinn_apps.training.model import mark
 
 _WARM_UP = 100  # steps
-_CLOSURE_WARM_UP = 0.04  # of training: in haste, a closure lets the flow shrink to sheets at the sensors
+_EDDY_WARM_UP = 0.04  # of training: in haste, a turbulent flow shrinks to sheets at the sensors
 _REVIEW = 100  # steps between looks at the flow
 _AVERAGED = 0.02  # the share of training over which the withheld weights are averaged
 
@@ -45,13 +45,12 @@ class Schedule(dde.callbacks.Callback):
         super().__init__()
         self.problem, self.progress, recipe = problem, progress, problem.recipe
         self.adaptive = recipe.schedule == "adaptive"
-        # A closure bends the flow to reach a layer that joins late, so that flow serves only as the check.
-        self.twice = (
-            self.adaptive and len(recipe.stages) == 1 and problem.layer_held and bool(problem.closure)
-        )
+        eddy = problem.net.has_eddy_viscosity
+        # An eddy viscosity bends the flow to reach a layer that joins late, so that flow is only the check.
+        self.twice = eddy and problem.layer_held and self.adaptive and len(recipe.stages) == 1
         steps = [max(round(stage.steps * problem.effort), 1) for stage in recipe.stages]
         self.stride = 1 / sum(steps)
-        self.warm_up = max(_WARM_UP, _CLOSURE_WARM_UP * sum(steps) if problem.closure else 0)
+        self.warm_up = max(_WARM_UP, _EDDY_WARM_UP * sum(steps) if eddy else 0)
         edges = np.cumsum([0, *steps]) * self.stride
         left = [i for i in range(len(steps)) if edges[i + 1] > progress.share + self.stride / 2]
         most = _SLOWEST if self.adaptive else 1

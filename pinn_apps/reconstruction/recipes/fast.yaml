@@ -14,8 +14,8 @@ batch: 512 # readings at each step
 weights: {continuity: 6, eddy_smoothness: 1.0e-4, helicity: 3.0e-4} # by the name of the loss; the others are 1
 physics_weight: 0.05 # multiplies the weight of every equation; 0 fits the readings alone
 closure_weight: 0.2 # multiplies that of momentum under the model rans, whose closure is only a model
-closure_continuity: 3 # multiplies that of continuity under it, which is exact
-closure_margin: 0.1 # under that model the equations reach past each side of the box, by this share of it
+closure_continuity: 3 # multiplies that of continuity under an eddy viscosity
+closure_margin: 0.1 # under one, the equations reach past each side of the box, by this share of it
 closure: field # for the model rans, unless the settings name one or every stress is measured
 holdout: 0.1 # the share of the sensors that is kept out of training to measure the error
 holdout_until: 0.7 # the share of training after which they join it
