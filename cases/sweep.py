@@ -22,8 +22,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _sweep(args: argparse.Namespace) -> int:
+    from pinn_apps.cascade.recipe import CascadeRecipe
     from pinn_apps.cascade.sweep.study import Study
 
+    CascadeRecipe.read(args.recipe)  # so that a bad one is refused before the slow imports
     running = worker_options(args)
     study = Study.read(study_file(args.study, _SHIPPED))
 

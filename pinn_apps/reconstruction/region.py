@@ -13,7 +13,7 @@ from pinn_apps.column_names import find_header
 from pinn_apps.errors import InputError
 from pinn_apps.probes import read_probes
 from pinn_apps.reconstruction.measurements import SPACE, Measurements
-from pinn_apps.reconstruction.settings import ReconstructionSettings
+from pinn_apps.reconstruction.settings import ReconstructionSettings, body_numbers
 from pinn_apps.text_columns import TextTable
 
 MARGIN = 0.02  # of the box's size: no farther out than this is a point still in it
@@ -100,13 +100,8 @@ def region_hint(measurements: Measurements) -> str:
 
 
 def _body(source: str, si: bool) -> Body:
-    try:
-        numbers = [float(part) for part in source.split(",")]
-    except ValueError:
-        return _outline(source, si)
-    if len(numbers) != 3:
-        raise InputError(f"a circular body is written X,Y,RADIUS, not {source}")
-    return Body.circle(*numbers)
+    circle = body_numbers(source)
+    return Body.circle(*circle) if circle else _outline(source, si)
 
 
 def _outline(path: str, si: bool) -> Body:

@@ -13,6 +13,14 @@ Closure = Literal["field", "constant", "stresses"]
 _PLANE = re.compile(r"\s*([xyz])\s*(?:=\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?))?\s*", re.I)
 
 
+def body_numbers(body: str) -> list[float]:
+    """Those of a circle, or none if `body` names a file."""
+    try:
+        return [float(part) for part in body.split(",")]
+    except ValueError:
+        return []
+
+
 class ReconstructionSettings(Settings):
     """In the units of the readings."""
 
@@ -62,7 +70,9 @@ class ReconstructionSettings(Settings):
     @classmethod
     def _body(cls, body: Any) -> Any:
         if isinstance(body, tuple | list):
-            return ",".join(map(str, body))
+            body = ",".join(map(str, body))
+        if isinstance(body, str) and len(body_numbers(body)) not in (0, 3):
+            raise ValueError(f"a circular body is written X,Y,RADIUS, not {body}")
         return os.fspath(body) if isinstance(body, os.PathLike) else body
 
     @model_validator(mode="after")

@@ -84,6 +84,7 @@ def test_measured_stresses_give_the_pressure(channel, short):
         ({"nu": 0}, "positive number or learn"),
         ({"nu": 1, "box": (10, 11, 0, 3)}, "box is away from"),
         ({"nu": 1, "box": (0, 3, 0, 3, 0, 3)}, "box needs 4 numbers"),
+        ({"nu": 1, "body": (1, 2)}, "written X,Y,RADIUS, not 1,2"),
         ({"nu": 1, "body": "9,9,1"}, "no part of the wall"),
         ({"nu": 1, "symmetry": "z=0"}, "no symmetry plane across z"),
         ({"nu": 1, "closure": "field"}, "needs the model rans"),
