@@ -7,7 +7,7 @@ import math
 import os
 import uuid
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -57,14 +57,20 @@ def write_json(path: PathLike, value: Any) -> None:
 
 def write_columns(path: PathLike, columns: Mapping[str, np.ndarray]) -> None:
     """A CSV file of numeric columns, each number in the fewest digits that read back exactly."""
-    arrays = [np.asarray(column) for column in columns.values()]
+    write_parts(path, list(columns), [columns.values()])
+
+
+def write_parts(path: PathLike, names: Sequence[str], parts: Iterable[Iterable[np.ndarray]]) -> None:
+    """As `write_columns`, for a table too large to hold. Each part has a column for each of the names."""
     with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerow(columns)
-        for start in range(0, max(map(len, arrays)), _BLOCK_ROWS):
-            rows = zip(*(array[start : start + _BLOCK_ROWS].tolist() for array in arrays), strict=True)
-            # This JSON encoder spells numbers five times faster than Python, pandas or numpy.savetxt.
-            text = pydantic_core.to_json(rows).decode()[2:-2].replace("],[", "\n")
-            file.write(text.replace("NaN", "nan").replace("Infinity", "inf") + "\n")
+        csv.writer(file, lineterminator="\n").writerow(names)
+        for part in parts:
+            arrays = [np.asarray(column) for column in part]
+            for start in range(0, max(map(len, arrays)), _BLOCK_ROWS):
+                rows = zip(*(array[start : start + _BLOCK_ROWS].tolist() for array in arrays), strict=True)
+                # This JSON encoder spells numbers five times faster than Python, pandas or numpy.savetxt.
+                text = pydantic_core.to_json(rows).decode()[2:-2].replace("],[", "\n")
+                file.write(text.replace("NaN", "nan").replace("Infinity", "inf") + "\n")
 
 
 def write_model(folder: PathLike, kind: str, facts: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """Solves a study, and writes its table and report."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -181,14 +180,8 @@ def _write(
 def _write_probes(path: Path, probes: np.ndarray, arrays: Iterator[Mapping[str, np.ndarray]]) -> None:
     """The points once for each case, which is numbered by its row in the table, from 1."""
     missing = np.full(len(probes), np.nan)
-    with (
-        storage.atomic(path) as partial,
-        partial.open("wb") as file,
-        tempfile.TemporaryDirectory() as folder,  # one case at a time: all of them may not fit in memory
-    ):
-        for number, stored in enumerate(arrays, 1):
-            places = {"case": np.full(len(probes), number), "x": probes[:, 0], "y": probes[:, 1]}
-            values = {name: stored.get(PROBE + name, missing) for name in PROBED}
-            storage.write_columns(part := Path(folder, PROBES), places | values)
-            header, rows = part.read_bytes().split(b"\n", 1)
-            file.write(rows if number > 1 else header + b"\n" + rows)
+    parts = (
+        [np.full(len(probes), number), *probes.T, *(stored.get(PROBE + name, missing) for name in PROBED)]
+        for number, stored in enumerate(arrays, 1)
+    )
+    storage.write_parts(path, ["case", "x", "y", *PROBED], parts)
