@@ -71,9 +71,11 @@ class ReconstructionSettings(Settings):
     def _body(cls, body: Any) -> Any:
         if isinstance(body, tuple | list):
             body = ",".join(map(str, body))
+        elif isinstance(body, os.PathLike):
+            body = os.fspath(body)
         if isinstance(body, str) and len(body_numbers(body)) not in (0, 3):
             raise ValueError(f"a circular body is written X,Y,RADIUS, not {body}")
-        return os.fspath(body) if isinstance(body, os.PathLike) else body
+        return body
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
