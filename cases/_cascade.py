@@ -50,7 +50,6 @@ def read_case(args: argparse.Namespace) -> "CascadeCase":
 def read_probes(args: argparse.Namespace) -> "np.ndarray | None":
     if args.probe is None:
         return None
-    _command.spare_probe_file(args)
 
     from pinn_apps import probes
 

@@ -78,7 +78,7 @@ def _check_common_options(args: argparse.Namespace) -> None:
     if args.out and args.out.is_file():
         raise InputError(f"cannot write to the folder {args.out}: it is a file")
     if args.probe:
-        spare_probe_file(args)
+        _spare_probe_file(args)
         file_size(args.probe)
     if (start := getattr(args, "start", None)) and not args.resume:
         from pinn_apps.storage import read_model
@@ -149,7 +149,7 @@ def earlier_run(args: argparse.Namespace, kind: str) -> Any:
     return loading.load(args.out, kind) if (args.out / storage.MODEL_FILE).exists() else None
 
 
-def spare_probe_file(args: argparse.Namespace) -> None:
+def _spare_probe_file(args: argparse.Namespace) -> None:
     if args.probe and args.out and args.probe.resolve() == (args.out / PROBES).resolve():
         raise InputError(f"the results would replace the probe file {args.probe}: rename it")
 
