@@ -49,7 +49,7 @@ def main() -> None:
         print(f"SU2's time over ours: {peer / warm:.1f}, and {peer / cold_start:.1f} cold")
 
 
-def _su2_seconds(reference: Reference, flow: "pinn_apps.CascadeFlow", repeats: int) -> float:
+def _su2_seconds(reference: Reference, flow: pinn_apps.CascadeFlow, repeats: int) -> float:
     """Meshing, and iterating until the force settles, on the coarsest mesh that meets the targets."""
     settings, times = reference.settings, []
     for _ in range(repeats):

@@ -56,6 +56,6 @@ def _attempt(rng: np.random.Generator) -> dict[str, Any] | None:
                         "settings": {"airfoil": airfoil, **settings},
                         "potential": dataclasses.asdict(flow),
                     }
-        except (RuntimeError, ValueError):  # supersonic, or no Kutta condition can be met
+        except RuntimeError, ValueError:  # supersonic, or no Kutta condition can be met
             continue
     return None

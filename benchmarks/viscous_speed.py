@@ -59,7 +59,7 @@ def main() -> None:
         print(f"  SU2's time over ours: {settled / ours:.1f}", flush=True)
 
 
-def _timed_solve(section: Section, settings: dict[str, Any]) -> tuple["pinn_apps.CascadeFlow", float]:
+def _timed_solve(section: Section, settings: dict[str, Any]) -> tuple[pinn_apps.CascadeFlow, float]:
     began = time.process_time()
     flow = pinn_apps.solve_cascade(section, **settings, viscous=True, trip_upper=_TRIP, trip_lower=_TRIP)
     return flow, time.process_time() - began

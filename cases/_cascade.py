@@ -46,7 +46,7 @@ def given_settings(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def read_case(args: argparse.Namespace) -> "CascadeCase":
+def read_case(args: argparse.Namespace) -> CascadeCase:
     """Bad options are refused before anything slow is imported."""
     if args.airfoil is None:
         raise InputError("--airfoil is missing: give a section such as 65-0610, or a coordinates file")
@@ -82,7 +82,7 @@ def require_same_case(args: argparse.Namespace, earlier: Any) -> None:
         raise InputError(f"{source} has changed since the run in {args.out} read it: {advice}")
 
 
-def read_probes(args: argparse.Namespace) -> "np.ndarray | None":
+def read_probes(args: argparse.Namespace) -> np.ndarray | None:
     if (path := _command.probe_file(args)) is None:
         return None
 
@@ -91,7 +91,7 @@ def read_probes(args: argparse.Namespace) -> "np.ndarray | None":
     return probes.read_probes(path, ("x", "y"))
 
 
-def read_taps(args: argparse.Namespace, case: "CascadeCase", earlier: Any = None) -> "Taps | None":
+def read_taps(args: argparse.Namespace, case: CascadeCase, earlier: Any = None) -> Taps | None:
     """Those of `--measured`, or else those of the run that is resumed."""
     from pinn_apps.cascade.measured.tap_file import fitted_taps
     from pinn_apps.cascade.measured.taps import Taps
@@ -127,9 +127,9 @@ def check(args: argparse.Namespace, name: str, missing: tuple[str, ...] = ()) ->
 
 def write_run(
     args: argparse.Namespace,
-    flow: "CascadeFlow",
+    flow: CascadeFlow,
     folder: Path,
-    probes: "np.ndarray | None",
+    probes: np.ndarray | None,
     figures: bool,
     unchanged: bool = False,
 ) -> None:

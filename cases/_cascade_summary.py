@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 Lines = Iterator[tuple[str, str]]
 
 
-def summary(flow: "CascadeFlow") -> Lines:
+def summary(flow: CascadeFlow) -> Lines:
     yield "section", flow.case.section.name
     if flow.trailing_edge != "sharp":
         yield "trailing edge", flow.trailing_edge
@@ -51,14 +51,14 @@ def summary(flow: "CascadeFlow") -> Lines:
     yield "solve", f"{flow.steps} steps, {flow.solve_seconds:.2f} s"
 
 
-def _compressor(flow: "CascadeFlow") -> Lines:
+def _compressor(flow: CascadeFlow) -> Lines:
     yield "lift coefficient", f"{flow.lift_coefficient:z.4f}"
     yield "diffusion factor", f"{flow.diffusion_factor:z.3f}"
     label = "loss" if flow.case.settings.viscous else "loss (estimate)"
     yield label, _loss(flow.loss_estimate, "the inlet's total less static pressure")
 
 
-def _turbine(flow: "CascadeFlow") -> Lines:
+def _turbine(flow: CascadeFlow) -> Lines:
     yield "Zweifel coefficient", f"{flow.zweifel:.3f}"
     label = "exit loss" if flow.case.settings.viscous else "exit loss (estimate)"
     yield label, _loss(flow.exit_loss_estimate, "inlet total less exit static pressure")
@@ -70,7 +70,7 @@ def _loss(value: float | None, base: str) -> str:
     return f"{value:.4f} of {base}" if value is not None and value >= 0 else "unknown"
 
 
-def _separation(flow: "CascadeFlow") -> str:
+def _separation(flow: CascadeFlow) -> str:
     if not flow.separation:
         return "not expected"
     for side in "upper", "lower":
@@ -79,7 +79,7 @@ def _separation(flow: "CascadeFlow") -> str:
     return "probable: place unknown"
 
 
-def _layer(flow: "CascadeFlow", side: str) -> str:
+def _layer(flow: CascadeFlow, side: str) -> str:
     start, end, off = (
         flow.results[f"{key}_{side}"] for key in ("bubble_start", "bubble_end", "tail_separation")
     )

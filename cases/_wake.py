@@ -62,7 +62,7 @@ def add_sensor_options(parser: _command.Parser, sensors: int) -> Any:
     return group
 
 
-def settings_from(args: argparse.Namespace, **defaults: Any) -> "ReconstructionSettings":
+def settings_from(args: argparse.Namespace, **defaults: Any) -> ReconstructionSettings:
     """The settings, once the recipe and the options of the output are known to be sound too."""
     from pinn_apps.reconstruction.recipe import ReconstructionRecipe
     from pinn_apps.reconstruction.settings import ReconstructionSettings
@@ -87,11 +87,11 @@ def run_stored(args: argparse.Namespace, name: str, stored: str, **defaults: Any
 def run(
     args: argparse.Namespace,
     name: str,
-    measurements: "Measurements",
-    settings: "ReconstructionSettings",
+    measurements: Measurements,
+    settings: ReconstructionSettings,
     inputs: Sequence[Path] = (),
     reading: Mapping[str, Any] | None = None,
-    truth: "StoredFlow | None" = None,
+    truth: StoredFlow | None = None,
 ) -> int:
     """Refuse what is wrong, and then train and write the run. `--check` adds `reading` to what it prints."""
     from pinn_apps.io.probes import read_probes
@@ -149,7 +149,7 @@ def _say(notes: Iterable[str]) -> None:
         print(f"note: {note}", file=sys.stderr)
 
 
-def _check_times(args: argparse.Namespace, measurements: "Measurements") -> None:
+def _check_times(args: argparse.Namespace, measurements: Measurements) -> None:
     for option, given in (("--animate", args.animate), ("--plot-time", args.plot_time is not None)):
         if given and measurements.steady:
             raise InputError(f"{option} needs an unsteady flow, but the readings have only one time")
@@ -161,7 +161,7 @@ def _check_times(args: argparse.Namespace, measurements: "Measurements") -> None
             )
 
 
-def _write_probes(flow: "ReconstructedFlow", probes: np.ndarray, path: Path) -> None:
+def _write_probes(flow: ReconstructedFlow, probes: np.ndarray, path: Path) -> None:
     values = dict(flow.evaluate(probes))
     if outside := np.count_nonzero(np.isnan(values["u"])):
         _say([f"{outside} of {len(probes)} probes are outside the flow, and read NaN"])
@@ -170,7 +170,7 @@ def _write_probes(flow: "ReconstructedFlow", probes: np.ndarray, path: Path) -> 
 
 
 def _write_views(
-    args: argparse.Namespace, flow: "ReconstructedFlow", truth: "StoredFlow | None", folder: Path
+    args: argparse.Namespace, flow: ReconstructedFlow, truth: StoredFlow | None, folder: Path
 ) -> None:
     if not args.no_vtk:
         from pinn_apps.reconstruction.output.dataset import write_netcdf
@@ -191,7 +191,7 @@ def _write_views(
         animate(flow, folder / "flow.gif", args.frames)
 
 
-def _summary(flow: "ReconstructedFlow", errors: Mapping[str, float]) -> Iterator[tuple[str, str]]:
+def _summary(flow: ReconstructedFlow, errors: Mapping[str, float]) -> Iterator[tuple[str, str]]:
     speed, viscosity = (" m/s", " m^2/s") if flow.units == "SI" else ("", "")
     yield "status", flow.status
     yield "readings", f"{flow.samples:,} valid, {flow.dropped:,} dropped, {flow.outliers:,} spurious"

@@ -83,7 +83,7 @@ def _design(args: argparse.Namespace) -> int:
     return _command.exit_status(design.doubt, interrupted)
 
 
-def _goal(args: argparse.Namespace, target: "Target | None") -> DesignGoal | InverseGoal:
+def _goal(args: argparse.Namespace, target: Target | None) -> DesignGoal | InverseGoal:
     if args.turning is None and target is None:
         raise InputError(
             "--turning is missing: give the wanted inlet minus exit angle, in degrees, or else a --target"
@@ -95,7 +95,7 @@ def _goal(args: argparse.Namespace, target: "Target | None") -> DesignGoal | Inv
     return kind.checked(given)
 
 
-def _target(args: argparse.Namespace, stored: dict[str, Any] | None) -> "Target | None":
+def _target(args: argparse.Namespace, stored: dict[str, Any] | None) -> Target | None:
     """That of the earlier design, if one is resumed."""
     earlier = stored and stored.get("target")
     if args.target is None and not earlier:

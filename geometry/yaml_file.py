@@ -21,7 +21,7 @@ class _Loader(yaml.SafeLoader):
     def construct_object(self, node: Any, deep: bool = False) -> Any:
         try:
             return super().construct_object(node, deep)
-        except (ValueError, LookupError, AttributeError, OverflowError):  # PyYAML's converters check nothing
+        except ValueError, LookupError, AttributeError, OverflowError:  # PyYAML's converters check nothing
             text = excerpt(node.value) if isinstance(node, yaml.ScalarNode) else "this"
             problem = f"{text} is not a usable {node.tag.rpartition(':')[2]}"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None

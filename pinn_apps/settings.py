@@ -2,14 +2,12 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from geometry.settings import Settings, brief, plain, require_known
 from pinn_apps.errors import InputError
 
 __all__ = ["Settings", "call_with_options", "checked_seed", "choose", "require_known"]
-
-T = TypeVar("T")
 
 
 def checked_seed(seed: Any) -> int:
@@ -19,12 +17,12 @@ def checked_seed(seed: Any) -> int:
     return seed
 
 
-def choose(what: str, name: str, choices: Mapping[str, T]) -> T:
+def choose[T](what: str, name: str, choices: Mapping[str, T]) -> T:
     require_known(what, name, choices)
     return choices[name]
 
 
-def call_with_options(what: str, function: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
+def call_with_options[T](what: str, function: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
     """Call with keyword options that a user wrote, refusing those that `function` does not take."""
     try:
         inspect.signature(function).bind(*arguments, **options)

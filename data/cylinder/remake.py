@@ -62,7 +62,7 @@ class Stepper:
         self.old.vec.data = self.now.vec
         self._impose_boundary_values()
 
-    def start_from(self, other: "Stepper") -> None:
+    def start_from(self, other: Stepper) -> None:
         for part, now in enumerate(other.now.components):
             self.now.components[part].Set(now)
             self.old.components[part].Set(now + (other.old.components[part] - now) * self.step / other.step)

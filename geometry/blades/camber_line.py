@@ -20,7 +20,7 @@ class CamberLine(NamedTuple):
     tail: complex  # between the ends of the sides, a little beyond the last centre
 
     @classmethod
-    def of(cls, section: "Section") -> "CamberLine":
+    def of(cls, section: Section) -> CamberLine:
         nose, (lowest, highest) = section.nose[0], section.span
         t = nose + (highest - nose) * np.linspace(0, 1, 200)[1:-1]
         upper = section.wall(t)

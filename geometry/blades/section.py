@@ -51,7 +51,7 @@ class Section:
         return f"<Section {self.name}: thickness {figures['thickness']:.3f}, camber {figures['camber']:z.3f}>"
 
     @cached_property
-    def contour(self) -> "scipy.interpolate.CubicSpline":
+    def contour(self) -> scipy.interpolate.CubicSpline:
         return scipy.interpolate.CubicSpline(self.knots, self.points)
 
     @cached_property

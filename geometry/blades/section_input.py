@@ -85,7 +85,7 @@ def _drawing_of_points(given: ArrayLike) -> Drawing:
         given = given[["x", "y"]]  # type: ignore[index, call-overload]
     try:
         points = np.array(given, complex)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError("they must be numbers, as pairs of x and y") from None
     if points.ndim == 2 and 2 in points.shape and not points.imag.any():
         x, y = points.real.T if points.shape[1] == 2 else points.real

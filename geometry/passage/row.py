@@ -180,5 +180,5 @@ class BladeRow:
         return polygon
 
     @cached_property
-    def _tree(self) -> "scipy.spatial.KDTree":
+    def _tree(self) -> scipy.spatial.KDTree:
         return scipy.spatial.KDTree(to_xy(self.outline))

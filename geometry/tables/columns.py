@@ -30,7 +30,7 @@ _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.I)
 class Columns:
     """Numbers by name. NaN is an empty cell; infinity is a cell of text, refused by `require_numbers`."""
 
-    table: "TextTable"
+    table: TextTable
     places: Mapping[str, int]
     values: dict[str, np.ndarray]
     lines: np.ndarray

@@ -66,7 +66,7 @@ class Dialect:
     def number(self, cell: str) -> float | None:
         return self.values([cell])[0]
 
-    def row(self, line: int, text: str) -> "Row":
+    def row(self, line: int, text: str) -> Row:
         cells = self.cells(text)
         return Row(line, text.strip(), tuple(cells), self.values(cells))
 

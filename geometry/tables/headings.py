@@ -129,7 +129,7 @@ class Header:
         start: int,
         units: Sequence[str] = (),
         choices: Choices = NO_CHOICES,
-    ) -> "Header":
+    ) -> Header:
         names = list(names)
         while names and not names[-1]:
             names.pop()

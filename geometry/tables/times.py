@@ -93,12 +93,12 @@ class Stamps:
     days: np.ndarray | None = None  # places in the clock's dates; None for the first of them
 
     @classmethod
-    def of_text(cls, stamp: str) -> "Stamps":
+    def of_text(cls, stamp: str) -> Stamps:
         clock = Clock()
         return cls(clock, np.array(clock.seconds([stamp])), np.array(clock.days([stamp])))
 
     @classmethod
-    def of_array(cls, given: Any) -> "Stamps | None":
+    def of_array(cls, given: Any) -> Stamps | None:
         """Of NumPy's, pandas' or Python's dates and durations. Gives None for anything else."""
         try:
             array = np.asarray(given)

@@ -113,7 +113,7 @@ class WakeBox(dde.geometry.Geometry):
         return self.random_initial_points(n, "lattice")
 
     def _lattice(self, n: int, shift: ArrayLike) -> np.ndarray:
-        return (np.arange(n)[:, None] * _LATTICE[: self.dim] + shift) % 1
+        return (np.arange(n)[:, None] * _LATTICE[: self.dim] + np.asarray(shift, float)) % 1
 
     def _unit(self, n: int, random: str) -> np.ndarray:
         return (

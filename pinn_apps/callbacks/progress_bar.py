@@ -25,7 +25,7 @@ class ProgressBar(dde.callbacks.Callback):
         )
         self._task = self._bar.add_task(label, total=None, loss=float("nan"), start=False)
 
-    def __enter__(self) -> "ProgressBar":
+    def __enter__(self) -> ProgressBar:
         return self
 
     def __exit__(self, kind: Any, *_: Any) -> None:

@@ -46,7 +46,7 @@ class CascadeCase:
     displacement: Displacement | None = None
 
     @classmethod
-    def of(cls, settings: CascadeSettings, section: Section | PathLike | None = None) -> "CascadeCase":
+    def of(cls, settings: CascadeSettings, section: Section | PathLike | None = None) -> CascadeCase:
         """Reads the section that the settings name, unless it or its file is given."""
         if not isinstance(section, Section):
             section = read_section(section or settings.airfoil)
@@ -72,8 +72,8 @@ class CascadeCase:
 
     @classmethod
     def given(
-        cls, airfoil: "Blade | Section | CascadeSettings | CascadeCase", settings: Mapping[str, Any]
-    ) -> "CascadeCase":
+        cls, airfoil: Blade | Section | CascadeSettings | CascadeCase, settings: Mapping[str, Any]
+    ) -> CascadeCase:
         """From a caller's keywords, unchecked. They override those of settings or a case."""
         if isinstance(airfoil, CascadeSettings):
             return cls.of(CascadeSettings.checked(overridden(dict(airfoil), settings)))
@@ -84,7 +84,7 @@ class CascadeCase:
         name = os.fspath(airfoil) if isinstance(airfoil, os.PathLike) else getattr(airfoil, "name", airfoil)
         return cls.of(CascadeSettings.checked({"airfoil": name, **settings}), airfoil)
 
-    def changed(self, section: Section, settings: Mapping[str, Any]) -> "CascadeCase":
+    def changed(self, section: Section, settings: Mapping[str, Any]) -> CascadeCase:
         """This case with another section and some other settings."""
         return self.of(CascadeSettings.checked(overridden(dict(self.settings), settings)), section)
 

@@ -42,6 +42,6 @@ class Displacement:
         return self._defect(t)
 
     @cached_property
-    def _defect(self) -> "scipy.interpolate.PPoly":
+    def _defect(self) -> scipy.interpolate.PPoly:
         slope = self.mass_flux(_FINE) * abs(self.row.section.contour(_FINE, 1))
         return scipy.interpolate.CubicSpline(_FINE, slope).antiderivative()

@@ -45,7 +45,7 @@ class CascadeFlow(CascadeFigures):
     boundary_layer: Mapping[str, np.ndarray] | None = dataclasses.field(default=None, kw_only=True)
 
     @classmethod
-    def of(cls, solution: Solution, seed: int, began: float) -> "CascadeFlow":
+    def of(cls, solution: Solution, seed: int, began: float) -> CascadeFlow:
         """`began` is when the solve did, by `time.perf_counter`."""
         net, verdict, case = solution.net, solution.verdict, solution.net.case
         with np.errstate(all="ignore"):
@@ -177,7 +177,7 @@ class CascadeFlow(CascadeFigures):
         storage.write_json(folder / "result.json", self.results)
 
     @classmethod
-    def from_stored(cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> "CascadeFlow":
+    def from_stored(cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> CascadeFlow:
         def under(prefix: str) -> dict[str, Any]:
             return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
 

@@ -48,7 +48,7 @@ def make_starts(count: int) -> Starts:
 
 def _random_case(rng: np.random.Generator, recipe: CascadeRecipe) -> CascadeCase:
     """Half are ordinary rows; the rest reach to the ends of the range."""
-    spread = rng.choice([0.5, 1.0])
+    spread = float(rng.choice([0.5, 1.0]))
     pitch, stagger = 1.3 * 3.1 ** (spread * rng.uniform(-1, 1)), spread * rng.uniform(-70, 70)
     camber, family = rng.uniform(0, 0.12) * spread, rng.random()
     if family < 0.15:  # the open rows of the paper

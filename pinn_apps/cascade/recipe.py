@@ -29,7 +29,7 @@ class Settling(Settings):
     checks_cold: PositiveInt  # from random weights, the force drifts for longer
     checks_after_draw: PositiveInt
 
-    def slackened(self, factor: float) -> "Settling":
+    def slackened(self, factor: float) -> Settling:
         names = "exit_angle", "force", "wall_pressure"
         return self.model_copy(update={name: factor * getattr(self, name) for name in names})
 

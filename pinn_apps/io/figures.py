@@ -28,7 +28,7 @@ _BACKING = {"facecolor": "w", "edgecolor": "none", "alpha": 0.8, "pad": 0}  # of
 @contextlib.contextmanager
 def figure(
     path: storage.PathLike, width: float, height: float, title: str = "", to_labels: bool = False
-) -> Iterator["Figure"]:
+) -> Iterator[Figure]:
     """A figure, in inches, that is saved when the block ends. `title` may hold a user's text.
 
     `to_labels` sizes the picture to its labels, which axes of a fixed shape can push off the figure.

@@ -18,7 +18,7 @@ def locked(folder: Path) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
             _take(folder / LOCK, stack)
             held = stack.pop_all()
-    except (BlockingIOError, FileExistsError):
+    except BlockingIOError, FileExistsError:
         raise InputError(
             f"the folder {folder} is in use by another run: wait for it to end, or give another --out"
         ) from None

@@ -62,5 +62,5 @@ def _numbers(given: Any, name: str) -> np.ndarray:
         return stamps.seconds
     try:
         return np.asarray(given, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be numbers") from None

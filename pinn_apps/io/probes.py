@@ -54,7 +54,7 @@ def read_probes(
     if not len(points):
         raise InputError(f"{path} holds no points")
     if len(gaps := np.argwhere(np.isnan(points))):
-        raise table.error(columns.lines[gaps[0, 0]], f"{axes[gaps[0, 1]]} has no value")
+        raise table.error(columns.lines[gaps[0, 0]], f"{axes[int(gaps[0, 1])]} has no value")
     return points
 
 

@@ -130,7 +130,7 @@ class ReconstructedFlow(Assessment):
         """`frequency`, and each quantity's power spectral density as [frequency, place]."""
         return spectra(self, places, span, segments)
 
-    def to_xarray(self, **lines: ArrayLike) -> "xarray.Dataset":
+    def to_xarray(self, **lines: ArrayLike) -> xarray.Dataset:
         """The fields on a grid, which `x=`, `y=`, `z=` and `t=` may lay out."""
         from pinn_apps.reconstruction.output.dataset import to_dataset  # xarray is slow to import
 

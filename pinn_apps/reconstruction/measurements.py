@@ -193,7 +193,7 @@ def _numbers(name: str, column: Any) -> np.ndarray:
         if np.asarray(column).dtype.kind in "mMc":
             raise TypeError
         numbers: np.ndarray = np.ma.asarray(column, float).filled(np.nan)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must hold numbers") from None
     if np.isinf(numbers).any():
         raise InputError(f"{name} holds an infinite value")

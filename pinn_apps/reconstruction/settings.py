@@ -42,7 +42,7 @@ class ReconstructionSettings(Settings):
         try:
             if 0 < float(value) < float("inf"):
                 return float(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         raise ValueError(f"should be a positive number or learn, not {value!r}")
 

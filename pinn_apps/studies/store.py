@@ -29,7 +29,7 @@ class Outcome:
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def failure(cls, reason: str) -> "Outcome":
+    def failure(cls, reason: str) -> Outcome:
         return cls({"status": FAILED, "reason": reason})
 
     @property

@@ -43,5 +43,5 @@ def fresh(callbacks: Sequence[Any]) -> list[Any]:
 def _source(kind: type) -> Any:
     try:
         return [kind.__qualname__, inspect.getsource(inspect.getmodule(kind) or kind)]
-    except (OSError, TypeError):  # typed at a prompt
+    except OSError, TypeError:  # typed at a prompt
         return cloudpickle.dumps(kind)

@@ -85,7 +85,7 @@ def _parsed(text: str) -> tuple[str, list[Any], dict[str, Any]]:
             case ast.Call(ast.Name(), arguments, keywords) if all(each.arg for each in keywords):
                 options = {str(each.arg): ast.literal_eval(each.value) for each in keywords}
                 return name.strip(), list(map(ast.literal_eval, arguments)), options
-    except (SyntaxError, ValueError, TypeError):
+    except SyntaxError, ValueError, TypeError:
         pass
     raise InputError(
         f"cannot read callback {text}: its arguments must be numbers, quoted text, True, False or lists, "

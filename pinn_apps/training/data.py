@@ -116,7 +116,7 @@ class JetData(dde.data.PDE):
             self._encodings[interior] = points, x, net.encode(x, derivatives=interior)
         return self._encodings[interior][1:]
 
-    def share_interior(self, other: "JetData") -> None:
+    def share_interior(self, other: JetData) -> None:
         """Take the interior points of `other` and their weights, so that the residuals can be compared."""
         self.replace_with_anchors(other.train_x_all)
         self.train_x_all, self.point_weights = other.train_x_all, other.point_weights

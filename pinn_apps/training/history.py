@@ -48,7 +48,7 @@ class History:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "History":
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> History:
         names, losses, steps, labels = (
             arrays[f"history.{key}"].tolist() for key in ("names", "losses", "event_steps", "event_labels")
         )

@@ -153,7 +153,7 @@ class Model(dde.Model):
     def _refuse_unsupported(self, optimizer: Any, lr: float | None, metrics: Any, decay: Any) -> None:
         try:
             functions = dde.losses.get(self.loss if isinstance(self.loss, list | tuple) else [self.loss])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise InputError(f"DeepXDE has no loss called {self.loss}") from None
         if any(each in _TENSORFLOW_LOSSES for each in functions):
             raise InputError(f"DeepXDE has the loss {self.loss} only for TensorFlow")

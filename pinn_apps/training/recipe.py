@@ -34,7 +34,7 @@ class Recipe(Settings):
     callbacks: dict[str, dict[str, Any] | bool | None] = Field(default_factory=dict)
 
     @classmethod
-    def read(cls, source: "PathLike | Mapping[str, Any] | Self") -> Self:
+    def read(cls, source: PathLike | Mapping[str, Any] | Self) -> Self:
         """A built-in recipe by name, or a YAML file or mapping that changes the one under `extends`."""
         if isinstance(source, cls):
             return source

@@ -29,7 +29,7 @@ class _End(NamedTuple):
     arc: np.ndarray  # clockwise, without those two points
 
     @classmethod
-    def of(cls, half_width: float, ratio: float, slope: float, count: int) -> "_End":
+    def of(cls, half_width: float, ratio: float, slope: float, count: int) -> _End:
         """`slope` is the growth of the half-thickness: the sine of half the wedge angle."""
         a, b = ratio * half_width, half_width
         contact = np.arctan2(np.sqrt(1 - slope**2), ratio * slope)

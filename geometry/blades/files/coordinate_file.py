@@ -41,7 +41,7 @@ class _Line:
     worded: bool
 
     @classmethod
-    def of(cls, row: Row) -> "_Line":
+    def of(cls, row: Row) -> _Line:
         values: list[float | None] = []
         for cell, value in zip(row.cells[:_MOST_COLUMNS], row.values, strict=False):
             if _COMMENT.match(cell):
@@ -167,7 +167,7 @@ def _are_counts(data: Sequence[_Line]) -> bool:
     if len(data[0].numbers) != 2 or not all(count >= 1 and count.is_integer() for count in data[0].numbers):
         return False
     first, *others = (complex(*line.numbers[:2]) for line in data[:5])
-    return abs(first - others[0]) > 4 * abs(np.diff(others)).max()
+    return bool(abs(first - others[0]) > 4 * abs(np.diff(others)).max())
 
 
 def _refuse_broken_rows(lines: Sequence[_Line], data: Sequence[_Line]) -> None:
@@ -244,7 +244,7 @@ def _points(data: Sequence[_Line], header: Sequence[Row]) -> tuple[np.ndarray, n
     halves = np.any([np.isnan(table[:, x]) != np.isnan(table[:, y]) for x, y in pairs], 0)
     lost = np.isnan(sides).all(0) | (halves & (pairs[0][0] != pairs[-1][0]))
     if lost.any():
-        row = data[lost.argmax()].row
+        row = data[int(lost.argmax())].row
         raise InputError(f"line {row.line} is not a whole point: {excerpt(row.text)}")
     if len(sides) == 2:
         # Between spaces, the longer side's last points slide into the first columns.

@@ -48,7 +48,7 @@ class Unfolding:
     def fold(self, unfolded: np.ndarray) -> np.ndarray:
         return self.focus + (self.tail - self.focus) * (unfolded * np.exp(1j * self.tilt)) ** 2
 
-    def levelled(self, points: np.ndarray) -> "Unfolding":
+    def levelled(self, points: np.ndarray) -> Unfolding:
         """Tilted as far as keeps the graph from standing upright behind a hooked nose."""
         unfolded = self.unfold(points)
         arc = np.r_[0, abs(np.diff(unfolded)).cumsum()]

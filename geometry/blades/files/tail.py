@@ -124,7 +124,7 @@ class _Side:
         wanted = self.arc[index] + further
         return int(abs(self.arc - wanted).argmin())
 
-    def settled(self, other: "_Side", upstream: float, rounding: float) -> np.ndarray:
+    def settled(self, other: _Side, upstream: float, rounding: float) -> np.ndarray:
         """The indices of the vertices from which the side runs on upstream nearly straight."""
         arc = self.arc[self.arc < _LONGEST_CAP]
         width = abs(self.at(arc) - other.at(arc))

@@ -52,7 +52,7 @@ class Candidate:
             return float(np.nan_to_num(self.mean_loss, nan=np.inf))
         return self.peak_mach
 
-    def breaches(self, start: "Candidate") -> list[str]:
+    def breaches(self, start: Candidate) -> list[str]:
         """Each way in which this blade is worse than the start and must not be."""
         found = [
             f"its {name.replace('_', ' ')} is below the starting blade's"
@@ -67,7 +67,7 @@ class Candidate:
                 found.append(f"it separates more than the starting blade {where}")
         return found
 
-    def rank(self, start: "Candidate", goal: DesignGoal) -> Rank:
+    def rank(self, start: Candidate, goal: DesignGoal) -> Rank:
         miss = abs(self.flows[0].turning_deg - goal.turning) - _HELD * TURNING_TOLERANCE
         return Rank(len(self.breaches(start)), max(self.peak_mach - 1, 0), max(miss, 0), self.objective(goal))
 

@@ -33,7 +33,7 @@ class LayerModel:
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, net: CascadeNetwork, nudged: Sequence[CascadeNetwork]) -> "LayerModel | None":
+    def of(cls, net: CascadeNetwork, nudged: Sequence[CascadeNetwork]) -> LayerModel | None:
         """`nudged` has a network for each control point. None if the flow's own layers have no solution."""
         coupling = CascadeRecipe.read("fast").coupling
         for panels in coupling.panels:

@@ -35,7 +35,7 @@ class BladeDesign(CascadeFlow):
     @classmethod
     def comparing(
         cls, before: Candidate, after: Candidate, facts: Mapping[str, Any], failure: tuple[str, str] | None
-    ) -> "BladeDesign":
+    ) -> BladeDesign:
         """`facts` go under `design` in the results. `failure` is a status and its reason."""
         flow = after.flows[0]
         results = flow.summary()

@@ -14,5 +14,5 @@ FORMULATIONS = {
 }
 
 
-def formulation(name: str) -> "type[CascadeProblem]":
+def formulation(name: str) -> type[CascadeProblem]:
     return pkgutil.resolve_name(f"{__name__}.{FORMULATIONS[name]}")

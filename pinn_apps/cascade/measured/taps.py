@@ -32,7 +32,7 @@ class Taps:
     lines: np.ndarray
 
     @classmethod
-    def of_result(cls, measured: Mapping[str, Any]) -> "Taps":
+    def of_result(cls, measured: Mapping[str, Any]) -> Taps:
         """Those that a run was compared with, from the `measured` of its results."""
         x, y, values = (np.array(measured[name], float) for name in ("x", "y", "measured"))
         sides = np.where(np.array(measured["side"]) == "upper", UPPER, LOWER)
@@ -46,11 +46,11 @@ class Taps:
         self._placed(case, case.section.wall(stations(case.section)) * case.row.direction)
         self._in_known_unit(case)
 
-    def added_to(self, flow: "CascadeFlow") -> "CascadeFlow":
+    def added_to(self, flow: CascadeFlow) -> CascadeFlow:
         """The same flow, with the comparison in its results."""
         return replace(flow, results={**flow.results, **self.compared(flow)})
 
-    def compared(self, flow: "CascadeFlow") -> dict[str, Any]:
+    def compared(self, flow: CascadeFlow) -> dict[str, Any]:
         """The keys of `result.json` that hold the comparison."""
         case, surface = flow.case, flow.surface()
         wall, ratio = surface["x"] + 1j * surface["y"], surface["p"] / case.units.pressure
@@ -93,7 +93,7 @@ class Taps:
             "measured": about | {name: column.tolist() for name, column in columns.items()},
         }
 
-    def _in_known_unit(self, case: CascadeCase) -> "Taps":
+    def _in_known_unit(self, case: CascadeCase) -> Taps:
         taps, total = self, case.units.pressure
         if self.quantity == "p_without_unit":
             # Pa, bar, or a ratio to the total pressure; at 1 bar the last two are the same.
@@ -190,7 +190,8 @@ class Taps:
 
 
 def _is_cambered(case: CascadeCase) -> bool:
-    return abs(np.subtract(*case.metal_angles_deg)) > 1
+    inlet, exit_ = case.metal_angles_deg
+    return abs(inlet - exit_) > 1
 
 
 def _arc(points: np.ndarray) -> np.ndarray:
@@ -222,7 +223,7 @@ def _on_upper_side(named: np.ndarray, progress: np.ndarray, misses: np.ndarray) 
     return np.where(named, named > 0, upper)
 
 
-def _scale(quantity: str, flow: "CascadeFlow") -> tuple[float, float]:
+def _scale(quantity: str, flow: CascadeFlow) -> tuple[float, float]:
     """The ratio of static to inlet total pressure at which a quantity is 0, and what it gains for each 1."""
     gas, total = flow.case.gas, flow.case.units.pressure
     inlet, exit_ = gas.pressure(gas.speed_at_mach(flow.inlet_mach)), flow.exit_pressure / total
@@ -234,14 +235,14 @@ def _scale(quantity: str, flow: "CascadeFlow") -> tuple[float, float]:
     }[quantity]
 
 
-def _from_ratio(ratio: np.ndarray, quantity: str, flow: "CascadeFlow") -> np.ndarray:
+def _from_ratio(ratio: np.ndarray, quantity: str, flow: CascadeFlow) -> np.ndarray:
     if quantity == "isentropic_mach":
         return flow.case.gas.mach(flow.case.gas.speed_at_pressure(ratio.clip(1e-3, 1)))
     zero, unit = _scale(quantity, flow)
     return (ratio - zero) / unit
 
 
-def _to_ratio(values: np.ndarray, quantity: str, flow: "CascadeFlow") -> np.ndarray:
+def _to_ratio(values: np.ndarray, quantity: str, flow: CascadeFlow) -> np.ndarray:
     if quantity == "isentropic_mach":
         return flow.case.gas.pressure(flow.case.gas.speed_at_mach(values))
     zero, unit = _scale(quantity, flow)

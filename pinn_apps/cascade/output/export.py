@@ -20,7 +20,7 @@ _POINTS_A_SIDE = 160
 
 
 def export_blade(
-    airfoil: "Blade | Section | CascadeCase | CascadeFlow",
+    airfoil: Blade | Section | CascadeCase | CascadeFlow,
     folder: storage.PathLike,
     *,
     unit: str = "m",

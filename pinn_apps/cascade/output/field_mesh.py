@@ -22,7 +22,7 @@ class FieldMesh:
     state: State  # in the solver's units
 
     @classmethod
-    def of(cls, flow: CascadeFlow) -> "FieldMesh":
+    def of(cls, flow: CascadeFlow) -> FieldMesh:
         """Three passages of a close row, or two of an open one."""
         row = flow.case.row
         passages = 3 if row.pitch < 1.3 else 2

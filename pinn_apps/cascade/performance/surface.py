@@ -24,7 +24,7 @@ def sampled_stations(section: Section) -> np.ndarray:
     return t.clip(t[1], t[-2])
 
 
-def wall_pressure(net: "CascadeNetwork") -> np.ndarray:
+def wall_pressure(net: CascadeNetwork) -> np.ndarray:
     """At the stations. The two sides of a sharp tail share one."""
     p = net.values_at(net.case.row.wall(sampled_stations(net.case.section)))[3]
     if not len(net.case.section.cap):
@@ -40,7 +40,7 @@ class Surface(NamedTuple):
     mach: np.ndarray  # isentropic
 
     @classmethod
-    def of(cls, net: "CascadeNetwork", correction: np.ndarray | None) -> "Surface":
+    def of(cls, net: CascadeNetwork, correction: np.ndarray | None) -> Surface:
         """`correction` is added to the network's pressure."""
         section, gas = net.case.section, net.case.gas
         p = wall_pressure(net) + (0 if correction is None else correction)

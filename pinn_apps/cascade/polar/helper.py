@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any
 
@@ -13,7 +13,7 @@ class Helper:
     def __init__(self, pool: Workers) -> None:
         self._pool, self._started = pool, pool.submit(_import_solver)
 
-    def take(self, solve: "functools.partial[Any]") -> Future[Any] | None:
+    def take(self, solve: Callable[..., Any]) -> Future[Any] | None:
         """None while it is still importing. The progress bar, which is the only callback, stays here."""
         return self._pool.submit(functools.partial(solve, callbacks=())) if self._started.done() else None
 

@@ -51,7 +51,7 @@ class Polar(CascadeFlow):
         return self.results["polar"]["loss"]
 
     @classmethod
-    def about(cls, flow: CascadeFlow, rows: Sequence[Row], loss: str, finished: bool) -> "Polar":
+    def about(cls, flow: CascadeFlow, rows: Sequence[Row], loss: str, finished: bool) -> Polar:
         """`flow` is the case of `best_of` the rows."""
         found, sound = working_range(rows, loss), is_sound(flow.results, loss)
         figures = {

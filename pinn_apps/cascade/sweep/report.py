@@ -87,7 +87,7 @@ def write_report(
         titles={name: title for name, (title, _) in styles.items()},
         cases=None
         if surfaces is None
-        else map(functools.partial(_chart_entry, settings, named, abscissa), rows, surfaces),
+        else map(functools.partial(_chart_entry, settings, named, abscissa), rows, surfaces, strict=True),
     )
     with storage.atomic(path) as partial, partial.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(page)

@@ -37,7 +37,7 @@ class Neighbour(NamedTuple):
     weights: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, step: "Step", outcome: Outcome) -> "Neighbour":
+    def of(cls, step: Step, outcome: Outcome) -> Neighbour:
         """Without its probes, which would travel to a worker for nothing."""
         arrays = outcome.arrays
         weights = {name.removeprefix(WEIGHTS): arrays[name] for name in arrays if name.startswith(WEIGHTS)}
@@ -60,7 +60,7 @@ class Step:
     taps: Taps | None = None
     neighbour: Neighbour | None = None
 
-    def after(self, neighbour: Neighbour) -> "Step":
+    def after(self, neighbour: Neighbour) -> Step:
         """The same step from this neighbour, unless the study says where it starts."""
         return self if self.cold or self.start else dataclasses.replace(self, neighbour=neighbour)
 
@@ -79,13 +79,13 @@ class Step:
             arrays | {"surface": _surface_mach(flow)},
         )
 
-    def _solved(self, seconds: list[float]) -> "tuple[CascadeFlow, str]":
+    def _solved(self, seconds: list[float]) -> tuple[CascadeFlow, str]:
         """The flow, and the route to it. The time of each attempt is added to `seconds`.
 
         Only an `ok` is taken from a neighbour, so the order of the cases cannot spoil a status.
         """
 
-        def solve(case: CascadeCase, weights: Any, recipe: CascadeRecipe = self.recipe) -> "CascadeFlow":
+        def solve(case: CascadeCase, weights: Any, recipe: CascadeRecipe = self.recipe) -> CascadeFlow:
             options = {"cold": self.cold, "device": self.device, "seed": self.seed, "strict": False}
             callbacks = user_callbacks.fresh(self.callbacks)
             flow = pinn_apps.solve_cascade(case, start=weights, recipe=recipe, callbacks=callbacks, **options)
@@ -137,7 +137,7 @@ def _waypoints(neighbour: Neighbour, last: CascadeCase) -> Iterator[CascadeCase]
             yield last.changed(section, ramped)
 
 
-def _surface_mach(flow: "CascadeFlow") -> np.ndarray:
+def _surface_mach(flow: CascadeFlow) -> np.ndarray:
     """Distance along the chord and isentropic Mach number, thinned for the report, with the extremes."""
     along, mach = flow.mach_along_chord()
     kept = np.unique(

@@ -35,7 +35,7 @@ class Study:
     cases: tuple[dict[str, Any], ...]
 
     @classmethod
-    def read(cls, source: "PathLike | Mapping[str, Any] | Study") -> "Study":
+    def read(cls, source: PathLike | Mapping[str, Any] | Study) -> Study:
         if isinstance(source, Study):
             return source
         if isinstance(source, Mapping):
@@ -171,7 +171,7 @@ def _number(key: str, item: Any) -> Decimal:
     try:
         if isinstance(item, str | numbers.Real) and not isinstance(item, bool) and math.isfinite(float(item)):
             return Decimal(repr(float(item)))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     hint = ": write a decimal point, and put a list in [ ]" * (isinstance(item, str) and "," in item)
     raise InputError(f"{key} must be a number, a list or a range, not {_shown(item)}{hint}")

@@ -22,7 +22,7 @@ class Gates(NamedTuple):
     blown: np.ndarray  # (gates,): the displacement's mass flow from the walls ahead of each, over the pitch
 
     @classmethod
-    def across(cls, case: CascadeCase, count: int) -> "Gates":
+    def across(cls, case: CascadeCase, count: int) -> Gates:
         """Up to `count`, each the shortest line from the upper side of one blade to the next blade."""
         row, t, upper = case.row, np.linspace(-1, 1, 201), np.linspace(*_SMOOTH_WALL, 60)
         opposite, starts = row.wall(t) + 1j * row.pitch, row.wall(upper)

@@ -29,14 +29,14 @@ class Reference:
     field: Mapping[str, np.ndarray] | None = None  # x, y, area, rho, u, v and p
 
     @classmethod
-    def stored(cls, name: str) -> "Reference":
+    def stored(cls, name: str) -> Reference:
         folder = DATA / "cascade" / name
         case = json.loads((folder / "case.json").read_text())
         surface = np.loadtxt(folder / "surface.csv", delimiter=",", skiprows=1)
         field = dict(np.load(folder / "field.npz")) if (folder / "field.npz").exists() else None
         return cls(case["settings"], case.get("potential") or case["su2"], surface, field)
 
-    def errors(self, flow: "CascadeFlow") -> dict[str, float]:
+    def errors(self, flow: CascadeFlow) -> dict[str, float]:
         """Under the names of `TARGETS`. q is the larger of the inlet and exit dynamic pressures."""
         gas = flow.case.gas
         q = max(
@@ -56,7 +56,7 @@ class Reference:
                 errors[name] = float(np.average(abs(ours / theirs - 1), weights=self.field["area"]))
         return errors
 
-    def fields(self, flow: "CascadeFlow") -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    def fields(self, flow: CascadeFlow) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Density, pressure and Mach number at the reference's nodes: the flow's, and its own."""
         assert self.field is not None
         field = {name: column.astype(float) for name, column in self.field.items()}

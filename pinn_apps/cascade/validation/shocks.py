@@ -25,7 +25,7 @@ class EulerReference:
     pressure: np.ndarray  # Pa
 
     @classmethod
-    def read(cls, folder: Path) -> "EulerReference":
+    def read(cls, folder: Path) -> EulerReference:
         """From `case.json` and `surface.csv`."""
         case = json.loads((folder / "case.json").read_text(encoding="utf-8"))
         x, y, p = np.loadtxt(folder / "surface.csv", delimiter=",", skiprows=1).T

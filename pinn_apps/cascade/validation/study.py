@@ -58,12 +58,12 @@ def _solve(trial: Trial) -> Outcome:
     return Outcome(row, _arrays(flow, reference, layout.model))
 
 
-def _surface_force_y(flow: "CascadeFlow") -> float:
+def _surface_force_y(flow: CascadeFlow) -> float:
     surface = flow.surface()
     return -float(np.trapezoid(surface["p"], surface["x"]))
 
 
-def _arrays(flow: "CascadeFlow", reference: Reference, model: Any) -> dict[str, np.ndarray]:
+def _arrays(flow: CascadeFlow, reference: Reference, model: Any) -> dict[str, np.ndarray]:
     """All that the figures show."""
     from pinn_apps.callbacks.geometry_weights import GeometryWeights
 

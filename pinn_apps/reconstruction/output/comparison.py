@@ -18,7 +18,7 @@ Fields = dict[str, np.ndarray]
 
 
 def draw_comparison(
-    flow: "ReconstructedFlow", truth: StoredFlow, path: storage.PathLike, time: float | None = None
+    flow: ReconstructedFlow, truth: StoredFlow, path: storage.PathLike, time: float | None = None
 ) -> None:
     """At the time between two readings that is nearest to `time`, or to the middle of the record."""
     snapshot = truth.unseen[len(truth.unseen) // 2]
@@ -54,7 +54,7 @@ def _plane(truth: StoredFlow, true: Fields, found: Fields) -> Rows:
     return rows
 
 
-def _cross_sections(flow: "ReconstructedFlow", truth: StoredFlow, true: Fields, found: Fields) -> Rows:
+def _cross_sections(flow: ReconstructedFlow, truth: StoredFlow, true: Fields, found: Fields) -> Rows:
     x, y, z = truth.grid
     stations = [round(fraction * (len(x) - 1)) for fraction in STATIONS]
     ours, theirs = (

@@ -36,7 +36,7 @@ _MEANINGS = {
 }
 
 
-def to_dataset(flow: "ReconstructedFlow", given: Mapping[str, Any]) -> xr.Dataset:
+def to_dataset(flow: ReconstructedFlow, given: Mapping[str, Any]) -> xr.Dataset:
     """At the `given` values of any coordinates, and for the rest at even ones over the box and record."""
     region = flow.region
     if unknown := [axis for axis in given if axis not in region.coordinates]:
@@ -73,7 +73,7 @@ def to_dataset(flow: "ReconstructedFlow", given: Mapping[str, Any]) -> xr.Datase
     )
 
 
-def write_netcdf(flow: "ReconstructedFlow", path: storage.PathLike, frames: int | None = None) -> None:
+def write_netcdf(flow: ReconstructedFlow, path: storage.PathLike, frames: int | None = None) -> None:
     """In the classic format, which every NetCDF reader opens."""
     times = {} if flow.region.steady else {"t": frame_times(flow, frames)}
     nodes = min(_NODES[flow.region.space], _FILE_NODES // len(times.get("t", [0])))
@@ -81,12 +81,12 @@ def write_netcdf(flow: "ReconstructedFlow", path: storage.PathLike, frames: int 
         to_dataset(flow, _even_lines(flow, nodes) | times).to_netcdf(partial, engine="scipy")
 
 
-def _even_lines(flow: "ReconstructedFlow", nodes: int) -> dict[str, np.ndarray]:
+def _even_lines(flow: ReconstructedFlow, nodes: int) -> dict[str, np.ndarray]:
     grid = Grid.over(flow.region, range(flow.region.space), nodes, {})
     return {flow.region.coordinates[axis]: line for axis, line in grid.lines.items()}
 
 
-def _fields(flow: "ReconstructedFlow", points: np.ndarray) -> dict[str, np.ndarray]:
+def _fields(flow: ReconstructedFlow, points: np.ndarray) -> dict[str, np.ndarray]:
     space, slopes = flow.region.space, flow.gradients(points)
     tensor = np.array([[slopes[f"d{name}_d{axis}"] for axis in "xyz"[:space]] for name in "uvw"[:space]])
     planes = {"": (0, 1)} if space == 2 else {"_x": (1, 2), "_y": (2, 0), "_z": (0, 1)}
@@ -100,7 +100,7 @@ def _fields(flow: "ReconstructedFlow", points: np.ndarray) -> dict[str, np.ndarr
     }
 
 
-def _facts(flow: "ReconstructedFlow") -> dict[str, Any]:
+def _facts(flow: ReconstructedFlow) -> dict[str, Any]:
     """The verdict travels with the fields. NetCDF has no booleans and no null."""
     facts = {
         "source": "pinn-apps",

@@ -19,7 +19,7 @@ _MOST_ARROWS, _MOST_MARKS = 1200, 1500
 _FIT, _SPURIOUS = "tab:blue", "tab:red"
 
 
-def draw_fit(flow: "ReconstructedFlow", path: storage.PathLike) -> None:
+def draw_fit(flow: ReconstructedFlow, path: storage.PathLike) -> None:
     """One frame's vectors, where the misfit lies, and fitted against measured values. 3D is seen end on."""
     space, kept = flow.region.space, flow.kept
     points, measured = _arrays(flow, kept.sample)
@@ -93,14 +93,14 @@ def draw_fit(flow: "ReconstructedFlow", path: storage.PathLike) -> None:
         axes["C"].legend(markerscale=3)
 
 
-def _arrays(flow: "ReconstructedFlow", table: Columns) -> tuple[np.ndarray, np.ndarray]:
+def _arrays(flow: ReconstructedFlow, table: Columns) -> tuple[np.ndarray, np.ndarray]:
     points, velocity = flow.region.coordinates, COMPONENTS[: flow.region.space]
     return np.column_stack([table[name] for name in points]), np.column_stack(
         [table[name] for name in velocity]
     )
 
 
-def _frame(flow: "ReconstructedFlow", axes: Axes, plane: list[int], aspect: float, title: str) -> None:
+def _frame(flow: ReconstructedFlow, axes: Axes, plane: list[int], aspect: float, title: str) -> None:
     region = flow.region
     if region.body and plane == [0, 1]:
         axes.fill(*region.body.vertices.T, facecolor="0.75", edgecolor="k", linewidth=0.8)

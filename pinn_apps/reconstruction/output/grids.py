@@ -56,7 +56,7 @@ def middle_time(region: Region) -> float | None:
     return None if region.steady else float(region.low[-1] + region.high[-1]) / 2
 
 
-def coarse_velocity(flow: "ReconstructedFlow") -> np.ndarray:
+def coarse_velocity(flow: ReconstructedFlow) -> np.ndarray:
     """As [node, component], across the fluid halfway through the record."""
     region = flow.region
     values = flow.evaluate(Grid.over(region, range(region.space), 1000, {}).points(middle_time(region)))
@@ -64,7 +64,7 @@ def coarse_velocity(flow: "ReconstructedFlow") -> np.ndarray:
     return velocity[np.isfinite(velocity).all(1)]
 
 
-def frame_times(flow: "ReconstructedFlow", frames: int | None = None) -> np.ndarray:
+def frame_times(flow: ReconstructedFlow, frames: int | None = None) -> np.ndarray:
     """Even times over an unsteady record: by default, enough to follow what the flow carries along."""
     region = flow.region
     *sides, span = region.high - region.low

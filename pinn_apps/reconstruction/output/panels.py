@@ -67,14 +67,14 @@ class Panel:
 Rows = Sequence[Sequence[Panel]]
 
 
-def labelled(flow: "ReconstructedFlow", name: str, kind: str) -> str:
+def labelled(flow: ReconstructedFlow, name: str, kind: str) -> str:
     """A quantity's name, with its unit if that is known."""
     if flow.units == "pixels" and kind == "length":
         return f"{name} (px)"
     return f"{name} ({_SI[kind]})" if flow.units == "SI" else name
 
 
-def at(flow: "ReconstructedFlow", axis: int, value: float) -> str:
+def at(flow: ReconstructedFlow, axis: int, value: float) -> str:
     """Such as `x = 0.25 m`, to a thousandth of the axis, however far away its origin is."""
     region = flow.region
     digits = 3 - math.floor(math.log10(region.high[axis] - region.low[axis]))
@@ -82,7 +82,7 @@ def at(flow: "ReconstructedFlow", axis: int, value: float) -> str:
     return f"{region.coordinates[axis]} = {round(float(value), digits) + 0:.15g}{unit}"
 
 
-def heading(flow: "ReconstructedFlow", subject: str, time: float | None, of_pressure: bool = False) -> str:
+def heading(flow: ReconstructedFlow, subject: str, time: float | None, of_pressure: bool = False) -> str:
     when = "" if time is None else f" at {at(flow, flow.region.space, time)}"
     if flow.doubt:
         return f"{subject}{when} (not to be trusted)"
@@ -94,7 +94,7 @@ def stacked(parts: Sequence[Panel]) -> Rows:
     return [parts] if _aspect(parts[0].cut) > 0.85 else [[part] for part in parts]
 
 
-def draw(flow: "ReconstructedFlow", path: storage.PathLike, title: str, rows: Rows) -> None:
+def draw(flow: ReconstructedFlow, path: storage.PathLike, title: str, rows: Rows) -> None:
     with figures.figure(path, *size(rows), title, to_labels=True) as drawn:
         lay_out(flow, drawn, rows)
 
@@ -107,7 +107,7 @@ def size(rows: Rows) -> tuple[float, float]:
     return max(width, _ROOM_FOR_TITLE), sum(heights) + 0.85
 
 
-def lay_out(flow: "ReconstructedFlow", drawn: Figure, rows: Rows) -> list[AxesImage]:
+def lay_out(flow: ReconstructedFlow, drawn: Figure, rows: Rows) -> list[AxesImage]:
     """Draw the rows, of which any with a single panel spans the figure. Gives each panel's image."""
     widths = _widths(rows)
     heights = [width * _aspect(row[0].cut) for width, row in zip(widths, rows, strict=True)]
@@ -136,7 +136,7 @@ def lay_out(flow: "ReconstructedFlow", drawn: Figure, rows: Rows) -> list[AxesIm
     return images
 
 
-def pixels(flow: "ReconstructedFlow", panel: Panel) -> np.ndarray:
+def pixels(flow: ReconstructedFlow, panel: Panel) -> np.ndarray:
     """The values as an image. They run on under a body's drawn outline, which leaves no ragged edge."""
     cut, values = panel.cut, panel.values.reshape(panel.cut.shape)
     if not _shows_body(flow, cut):
@@ -145,7 +145,7 @@ def pixels(flow: "ReconstructedFlow", panel: Panel) -> np.ndarray:
     return np.where(flow.region.in_body(cut.points(None)).reshape(cut.shape), values[tuple(nearest)], values)
 
 
-def _shows_body(flow: "ReconstructedFlow", cut: Grid) -> bool:
+def _shows_body(flow: ReconstructedFlow, cut: Grid) -> bool:
     return flow.region.body is not None and list(cut.lines) == [0, 1]
 
 
@@ -169,7 +169,7 @@ def _most_bars(rows: Rows) -> int:
     return max(sum(_has_bar(row, place) for place in range(len(row))) for row in rows)
 
 
-def _draw_panel(flow: "ReconstructedFlow", axes: Axes, panel: Panel) -> AxesImage:
+def _draw_panel(flow: ReconstructedFlow, axes: Axes, panel: Panel) -> AxesImage:
     cut, scale, region = panel.cut, panel.scale, flow.region
     x, y = cut.lines.values()
     half_x, half_y = (x[1] - x[0]) / 2, (y[1] - y[0]) / 2
@@ -199,7 +199,7 @@ def _draw_panel(flow: "ReconstructedFlow", axes: Axes, panel: Panel) -> AxesImag
     return image
 
 
-def _mark_sensors(flow: "ReconstructedFlow", axes: Axes, cut: Grid) -> None:
+def _mark_sensors(flow: ReconstructedFlow, axes: Axes, cut: Grid) -> None:
     """In 3D, those that lie near the cut. The marks of dense readings would only hide the flow."""
     near, region = flow.sensors, flow.region
     for axis, value in cut.fixed.items():
@@ -212,7 +212,7 @@ def _mark_sensors(flow: "ReconstructedFlow", axes: Axes, cut: Grid) -> None:
 
 
 def _draw_arrows(
-    flow: "ReconstructedFlow", axes: Axes, cut: Grid, arrows: np.ndarray, fastest: float, key: bool
+    flow: ReconstructedFlow, axes: Axes, cut: Grid, arrows: np.ndarray, fastest: float, key: bool
 ) -> None:
     x, y = cut.lines.values()
     columns, rows = (np.arange(1, len(line) - 1, max(round(len(line) / _ARROWS), 1)) for line in (x, y))

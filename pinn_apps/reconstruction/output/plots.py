@@ -30,7 +30,7 @@ _FILM_DPI, _FRAME_MS = 80, 100
 _SAMPLE_TIMES = 5
 
 
-def draw_figures(flow: "ReconstructedFlow", folder: storage.PathLike, time: float | None = None) -> None:
+def draw_figures(flow: ReconstructedFlow, folder: storage.PathLike, time: float | None = None) -> None:
     """The fields at `time` (mid-record), their expected errors, the fit, and the training history."""
     folder, view = Path(folder), _View(flow, _NODES)
     time = middle_time(flow.region) if time is None or flow.region.steady else time
@@ -59,7 +59,7 @@ def draw_figures(flow: "ReconstructedFlow", folder: storage.PathLike, time: floa
         _draw_viscosity(flow, flow.viscosity_history, folder / "viscosity.png")
 
 
-def animate(flow: "ReconstructedFlow", path: storage.PathLike, frames: int | None = None) -> None:
+def animate(flow: ReconstructedFlow, path: storage.PathLike, frames: int | None = None) -> None:
     """A GIF of the vorticity and the pressure, or in 3D of the axial velocity."""
     if flow.region.steady:
         raise InputError("a steady flow cannot be animated")
@@ -72,7 +72,7 @@ def animate(flow: "ReconstructedFlow", path: storage.PathLike, frames: int | Non
         next(film).save(partial, save_all=True, append_images=film, duration=_FRAME_MS, loop=0)
 
 
-def _film(flow: "ReconstructedFlow", times: np.ndarray) -> Iterator[Image.Image]:
+def _film(flow: ReconstructedFlow, times: np.ndarray) -> Iterator[Image.Image]:
     """Axes and colour bars are drawn once, since they take longer than the flow does."""
     view = _View(flow, _FILM_NODES)
     samples = [view.film(time) for time in np.linspace(times[0], times[-1], _SAMPLE_TIMES)]
@@ -100,7 +100,7 @@ def _film(flow: "ReconstructedFlow", times: np.ndarray) -> Iterator[Image.Image]
 class _View:
     """The cuts through one flow, and the rows of panels of each figure."""
 
-    def __init__(self, flow: "ReconstructedFlow", resolution: Mapping[int, int]) -> None:
+    def __init__(self, flow: ReconstructedFlow, resolution: Mapping[int, int]) -> None:
         self.flow, region = flow, flow.region
         nodes = resolution[region.space]
         if region.space == 2:
@@ -216,7 +216,7 @@ class _View:
         return Panel(cut, field, scale, title, arrows)
 
 
-def _draw_viscosity(flow: "ReconstructedFlow", course: np.ndarray, path: Path) -> None:
+def _draw_viscosity(flow: ReconstructedFlow, course: np.ndarray, path: Path) -> None:
     if flow.nu is None:
         title = "Learned viscosity: not a result, as the readings do not determine it"
     else:

@@ -18,7 +18,7 @@ _FEWEST_TIMES, _TIMES_PER_PERIOD = 64, 24
 _BLOCK = 1 << 18  # places times times, evaluated at once
 
 
-def time_statistics(flow: "ReconstructedFlow", places: Any, span: Span | None) -> dict[str, np.ndarray]:
+def time_statistics(flow: ReconstructedFlow, places: Any, span: Span | None) -> dict[str, np.ndarray]:
     """The mean of each quantity, and the covariances `uu`, `uv` and so on."""
     components = flow.quantities[: flow.region.space]
     blocks = []
@@ -30,9 +30,7 @@ def time_statistics(flow: "ReconstructedFlow", places: Any, span: Span | None) -
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
 
-def spectra(
-    flow: "ReconstructedFlow", places: Any, span: Span | None, segments: int
-) -> dict[str, np.ndarray]:
+def spectra(flow: ReconstructedFlow, places: Any, span: Span | None, segments: int) -> dict[str, np.ndarray]:
     """`frequency`, and each quantity's one-sided power spectral density, as [frequency, place]."""
     from scipy.signal import welch
 
@@ -48,7 +46,7 @@ def spectra(
     return {"frequency": np.fft.rfftfreq(length, step), **densities}
 
 
-def _times(flow: "ReconstructedFlow", span: Span | None) -> np.ndarray:
+def _times(flow: ReconstructedFlow, span: Span | None) -> np.ndarray:
     """The middles of equal steps, so that a mean over whole periods is exact."""
     if flow.region.steady:
         raise InputError("the flow is steady, so it has no statistics in time: use evaluate")
@@ -60,7 +58,7 @@ def _times(flow: "ReconstructedFlow", span: Span | None) -> np.ndarray:
     return start + (np.arange(count) + 0.5) * (end - start) / count
 
 
-def _series(flow: "ReconstructedFlow", places: Any, times: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+def _series(flow: ReconstructedFlow, places: Any, times: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
     """Each quantity as [time, place], for a few places at a time."""
     places = as_points(places, flow.region.coordinates[:-1], flow.units == "SI")
     if not len(places):

@@ -19,7 +19,7 @@ _CELLS = {2: ("quad", _SQUARE), 3: ("hexahedron", [(*corner, z) for z in (0, 1) 
 
 
 def write_vtk(
-    flow: "ReconstructedFlow", folder: storage.PathLike, frames: int | None = None, nodes: int | None = None
+    flow: ReconstructedFlow, folder: storage.PathLike, frames: int | None = None, nodes: int | None = None
 ) -> Path:
     """Write `flow.vtu`, or for unsteady flow `flow.pvd` and its frames under `vtk/`. Gives the file to open.
 
@@ -61,7 +61,7 @@ def _cells(grid: Grid, fluid: np.ndarray) -> tuple[str, np.ndarray]:
     return kind, corners[(corners >= 0).all(1)]
 
 
-def _fields(flow: "ReconstructedFlow", points: np.ndarray) -> dict[str, np.ndarray]:
+def _fields(flow: ReconstructedFlow, points: np.ndarray) -> dict[str, np.ndarray]:
     values = flow.evaluate(points)
     fields = {
         "velocity": _in_3d(np.column_stack([values[name] for name in flow.quantities[: flow.region.space]])),

@@ -77,7 +77,7 @@ class Survey:
 class _Frame:
     """Two smooth fits to one frame, at `points` of the unit square."""
 
-    bumps: "_Bumps"
+    bumps: _Bumps
     heights: np.ndarray
     mean: np.ndarray
     points: np.ndarray

@@ -84,7 +84,7 @@ class Lbfgs(Optimiser):
             vars(pairs).update(stored)
         super().load_state_dict(state_dict | {"state": {"pairs": pairs}})
 
-    def _no_pairs(self) -> "_Pairs | _Matrix":
+    def _no_pairs(self) -> _Pairs | _Matrix:
         return _Pairs(self.history) if isinstance(self.history, int) else _Matrix()
 
     def _unchanged(self, left: Any, weights: Tensor) -> bool:

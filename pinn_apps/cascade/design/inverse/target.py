@@ -31,7 +31,7 @@ class Target:
     along_chord: bool  # whether the places are along the chord, or else along the x axis
 
     @classmethod
-    def given(cls, source: Any) -> "Target":
+    def given(cls, source: Any) -> Target:
         """From a flow, a run folder, a table's file, or its columns by name."""
         if isinstance(source, Target):
             return source
@@ -49,7 +49,7 @@ class Target:
             raise InputError(f"{name} {error}") from None
 
     @classmethod
-    def of_result(cls, stored: Mapping[str, Any]) -> "Target":
+    def of_result(cls, stored: Mapping[str, Any]) -> Target:
         return cls(np.array([stored["mach_lower"], stored["mach_upper"]]), "x/c" in stored)
 
     def __repr__(self) -> str:
@@ -73,7 +73,7 @@ class Target:
         return np.interp(_UNROLLED_PLACES, along, mach) - self.mach
 
     @classmethod
-    def _of_columns(cls, columns: Any) -> "Target":
+    def _of_columns(cls, columns: Any) -> Target:
         if not hasattr(columns, "keys"):
             raise InputError("must be a flow, a run folder, a file, or columns by name")
         kind = next((kind for kind in _ABSCISSAS if kind in columns), "x")
@@ -84,7 +84,7 @@ class Target:
             raise InputError(f"needs {_FORMS}")
         try:
             x, *machs = table = np.array([columns[name] for name in (kind, *sides)], float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError("needs columns of numbers, all of one length") from None
         if table.ndim != 2 or not len(x) or not np.isfinite(table).all():
             raise InputError("needs rows of finite numbers")
@@ -93,7 +93,7 @@ class Target:
         )
 
     @classmethod
-    def _of_rows(cls, places: Mapping[str, np.ndarray], mach: np.ndarray, sides: np.ndarray) -> "Target":
+    def _of_rows(cls, places: Mapping[str, np.ndarray], mach: np.ndarray, sides: np.ndarray) -> Target:
         """A smooth curve through the given values."""
         if (kind := next((kind for kind in _ABSCISSAS if kind in places), None)) is None:
             raise InputError(f"needs {_FORMS}")

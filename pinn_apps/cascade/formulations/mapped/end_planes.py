@@ -43,7 +43,7 @@ def without_end_planes(problem: CascadeProblem, survey: Survey) -> tuple[Survey,
     return dataclasses.replace(survey, wall=wall, inlet=inlet, outlet=outlet), pressure
 
 
-def _response(problem: CascadeProblem, waves: Mapping[str, "_Outgoing"]) -> Tensor:
+def _response(problem: CascadeProblem, waves: Mapping[str, _Outgoing]) -> Tensor:
     """The change in the weights, once the conditions of these names let their waves out."""
 
     def opened(condition: Condition) -> Condition:

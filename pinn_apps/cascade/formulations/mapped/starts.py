@@ -43,7 +43,7 @@ def best_start(problem: CascadeProblem, starts: Starts) -> dict[str, np.ndarray]
         return float(least_squares.residuals().norm().nan_to_num(np.inf))
 
     nearest = np.unravel_index(distances.argsort(None)[:_TRIED], distances.shape)
-    candidates = list(map(weights, *nearest))
+    candidates = list(map(weights, *nearest, strict=True))
     *_, last = candidates[0]
     uncorrected = candidates[0] | {last: 0 * candidates[0][last]}
     return min([*candidates, uncorrected], key=loss)

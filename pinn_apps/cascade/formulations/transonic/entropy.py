@@ -36,13 +36,13 @@ class EntropyLayer:
     vortices: np.ndarray
 
     @classmethod
-    def none(cls, grid: PassageGrid) -> "EntropyLayer":
+    def none(cls, grid: PassageGrid) -> EntropyLayer:
         shape, cells = grid.points.shape, np.zeros(np.subtract(grid.points.shape, 1))
         even = np.broadcast_to(grid.shares, shape)
         return cls._of(grid, even, np.zeros(shape), even * grid.row.pitch, cells, cells)
 
     @classmethod
-    def behind_shocks(cls, scan: "Scan") -> "EntropyLayer":
+    def behind_shocks(cls, scan: Scan) -> EntropyLayer:
         """The entropy that the viscosity makes in a flow, carried along that flow's streamlines."""
         grid, case, gas = scan.grid, scan.case, scan.case.gas
         entropy = scan.carried(scan.dissipation)
@@ -59,14 +59,14 @@ class EntropyLayer:
         return cls._of(grid, scan.stream, entropy, heights - grid.floor[:, None], sources, vortices)
 
     @classmethod
-    def stored(cls, grid: PassageGrid, tables: Mapping[str, np.ndarray]) -> "EntropyLayer":
+    def stored(cls, grid: PassageGrid, tables: Mapping[str, np.ndarray]) -> EntropyLayer:
         for name, table in cls.none(grid).tables().items():
             if np.shape(tables.get(name, ())) != table.shape:
                 raise InputError(f"the stored weights are for another network: its {name} does not fit")
         return cls._of(grid, *(tables[name] for name in _TABLES))
 
     @classmethod
-    def _of(cls, grid: PassageGrid, *tables: np.ndarray) -> "EntropyLayer":
+    def _of(cls, grid: PassageGrid, *tables: np.ndarray) -> EntropyLayer:
         return cls(grid, *(np.asarray(table, np.float32) for table in tables))
 
     def tables(self) -> dict[str, np.ndarray]:

@@ -61,7 +61,10 @@ class PassageGrid:
         cuts = (np.arange(self._heights + 1) - 0.5) * pitch / self._heights
         below = np.c_[np.zeros(len(sources)), sources.cumsum(1)]
         turns = np.floor((cuts - edges[:, :1]) / pitch)
-        below = np.array(list(map(np.interp, cuts - turns * pitch, edges, below))) + turns * below[:, -1:]
+        below = (
+            np.array(list(map(np.interp, cuts - turns * pitch, edges, below, strict=True)))
+            + turns * below[:, -1:]
+        )
         # Each harmonic in y decays away from its column, on both sides.
         modes = np.fft.rfft(np.diff(below)) * self._heights / (2 * pitch)
         falls = np.outer(np.diff(self.x), 2 * np.pi / pitch * np.arange(modes.shape[1])) + 1e-12

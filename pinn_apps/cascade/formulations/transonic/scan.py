@@ -71,7 +71,10 @@ class Scan:
         stream = self.stream[: len(table)]
         turns = np.floor(self.grid.shares - stream[:, :1])
         turns[: self.grid.wake] = 0
-        return np.array(list(map(np.interp, self.grid.shares - turns, stream, table))) + period * turns
+        return (
+            np.array(list(map(np.interp, self.grid.shares - turns, stream, table, strict=True)))
+            + period * turns
+        )
 
     def carried(self, rises: np.ndarray) -> np.ndarray:
         """The sums of such rises from the inlet, along the edges of the stream tubes."""

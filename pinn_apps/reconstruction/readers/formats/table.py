@@ -76,7 +76,7 @@ class Layout:
     ignored: dict[str, int]  # by heading
 
     @classmethod
-    def of(cls, table: TextTable, header: Header, flags: Flags = FLAGS) -> "Layout":
+    def of(cls, table: TextTable, header: Header, flags: Flags = FLAGS) -> Layout:
         marks = flag_places(header.names, header.choices, flags)
         headings = _timed(table, header, _picked(table, header, len(marks)))
         units = {name: h.unit for name, h in headings.items() if h.unit and name not in UNITLESS}
