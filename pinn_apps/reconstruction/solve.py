@@ -64,6 +64,22 @@ def reconstruct(
         if start.status == "ok":
             return start
 
+    flow = fit(case, recipe, callbacks, device, seed, start, started)
+    if strict and flow.doubt:
+        raise UntrustedResult(flow.doubt, flow)
+    return flow
+
+
+def fit(
+    case: ReconstructionCase,
+    recipe: ReconstructionRecipe,
+    callbacks: Sequence[Any],
+    device: str,
+    seed: int,
+    start: ReconstructedFlow | None,
+    started: float,
+) -> ReconstructedFlow:
+    """One network, trained and checked. It reads no file, so it can run on another machine."""
     large = recipe.points * sum(width**2 for width in recipe.hidden) > _GPU_WORK
     with session(recipe.precision, choose_device(device, gpu_is_faster=large), seed, recipe.threads):
         problem = (
@@ -93,8 +109,6 @@ def reconstruct(
     )
     if problem.model.interrupted:
         raise Interrupted(flow)
-    if strict and flow.doubt:
-        raise UntrustedResult(flow.doubt, flow)
     return flow
 
 
