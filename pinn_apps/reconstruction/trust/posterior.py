@@ -11,6 +11,8 @@ import torch
 from scipy import linalg
 from torch import Tensor
 
+from geometry.wake.box import WakeBox
+from pinn_apps.reconstruction.fitting.equations import Equations
 from pinn_apps.reconstruction.fitting.network import WakeNetwork
 from pinn_apps.reconstruction.fitting.problem import Problem
 from pinn_apps.reconstruction.sensors.layout import sample
@@ -80,14 +82,8 @@ class Posterior:
         measured = ~np.isnan(samples.velocity[rows].T)
         self._velocity = _information(slopes, measured * count / len(rows) / (variance + _TINY))
 
-        points = problem.box.uniform_points(_EQUATION_POINTS)
-        freedom = (
-            np.square(tangent.outputs(points[:200], range(net.space))[1], dtype=float).sum((0, 2)).mean()
-        )
-        self._rest = np.eye(len(self._velocity)) * freedom / _PRIOR**2
-        if problem.recipe.physics_weight:
-            errors, slopes = tangent.of(points, lambda jet: problem.equations.residuals(net.split(jet)), True)
-            self._rest += _information(slopes, _INDEPENDENT / len(points) / _variances(errors))
+        equations = problem.equations if problem.recipe.physics_weight else None
+        self._rest = prior_information(tangent, problem.box, equations)
         for condition in problem.other_conditions:
             some = sample(len(condition.points), _CONDITION_POINTS)
             values, slopes = tangent.outputs(condition.points[some], condition.component)
@@ -107,6 +103,17 @@ class Posterior:
             return np.full((len(information), _DRAWS), np.nan, np.float32)
         normal = np.random.default_rng(0).standard_normal((len(factor), _DRAWS))
         return linalg.solve_triangular(factor, normal, check_finite=False).astype(np.float32)
+
+
+def prior_information(tangent: Tangent, box: WakeBox, equations: Equations | None) -> np.ndarray:
+    """What is known of the weights before any reading: that the flow is bounded, and meets the equations."""
+    net, points = tangent.net, box.uniform_points(_EQUATION_POINTS)
+    slopes = tangent.outputs(points[:200], range(net.space))[1]
+    known = np.eye(slopes.shape[2]) * np.square(slopes, dtype=float).sum((0, 2)).mean() / _PRIOR**2
+    if equations is not None:
+        errors, slopes = tangent.of(points, lambda jet: equations.residuals(net.split(jet)), True)
+        known += _information(slopes, _INDEPENDENT / len(points) / _variances(errors))
+    return known
 
 
 def _variances(errors: np.ndarray) -> np.ndarray:
