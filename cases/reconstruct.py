@@ -4,10 +4,19 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from cases import _command, _wake
 from pinn_apps.errors import InputError
 from pinn_apps.io import storage
+
+
+class _Motion(argparse.Action):
+    def __call__(self, parser: Any, args: argparse.Namespace, file: Any, option: str | None = None) -> None:
+        earlier, bodies = args.motion or [], len(args.body or ())
+        if len(earlier) == bodies:
+            parser.error("each --motion must follow a --body of its own")
+        args.motion = [*earlier, *[None] * (bodies - len(earlier) - 1), file]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="END",
         help="XMIN XMAX YMIN YMAX [ZMIN ZMAX] (the data's bounds)",
     )
-    add("--body", metavar="FILE|X,Y,RADIUS", help="a solid inside the box: an outline, or a circle")
+    add("--body", action="append", metavar="FILE|X,Y,RADIUS", help="an outline, or a circle; repeatable")
+    add("--motion", action=_Motion, metavar="FILE", help="t,x,y,angle: moves the body before it")
 
     add = parser.add_argument_group("what the files may not say").add_argument
     add("--column", action="append", metavar="NAME=HEADING", help="as in t=clock; mask= ignores a column")
@@ -42,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _reconstruct(args: argparse.Namespace) -> int:
+    if args.motion:
+        args.motion += [None] * (len(args.body) - len(args.motion))
     settings = _wake.settings_from(args)
     if settings.missing and not args.check:
         raise InputError("give --nu, the kinematic viscosity, or --nu learn")

@@ -1,6 +1,7 @@
 """Solids inside a wake's box: a body with a known outline, and a region that a measurement masks."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,15 +11,29 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from geometry.errors import InputError
+from geometry.wake.motion import Motion
 
 _CIRCLE_SIDES = 720  # the outline is then within 1e-5 radii of the circle
+_WALL_STEPS, _LOOKS = 8192, 17  # round a wall, and over the record
+
+
+def as_complex(points: np.ndarray) -> np.ndarray:
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def as_pairs(places: np.ndarray) -> np.ndarray:
+    return np.stack([places.real, places.imag], -1)
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A simple polygon in the x-y plane, counter-clockwise. In 3D it is a prism along z."""
+    """A simple polygon in the x-y plane, counter-clockwise. In 3D it is a prism along z.
 
-    vertices: np.ndarray  # (n, 2)
+    Points hold space, and then time if the body moves. Places are complex numbers, x + iy.
+    """
+
+    vertices: np.ndarray  # (n, 2), before any motion
+    motion: Motion | None = None
 
     @classmethod
     def circle(cls, x: float, y: float, radius: float) -> Self:
@@ -45,46 +60,106 @@ class Body:
         shapely.prepare(shape)
         return shape
 
-    def outlines(self) -> list[np.ndarray]:
-        return [shapely.get_coordinates(self._shape)]
+    @cached_property
+    def _core(self) -> shapely.Polygon:
+        core = self._shape.buffer(-1e-5 * self.perimeter)
+        shapely.prepare(core)
+        return core
 
-    def scaled(self, origin: np.ndarray, length: float) -> Self:
-        return type(self)((self.vertices - origin[:2]) / length)
+    @cached_property
+    def _sides(self) -> shapely.STRtree:
+        ring = shapely.get_coordinates(self._shape)
+        return shapely.STRtree(shapely.linestrings(np.stack([ring[:-1], ring[1:]], 1)))
+
+    @cached_property
+    def at_rest(self) -> Self:
+        return self if self.motion is None else replace(self, motion=None)
+
+    @property
+    def perimeter(self) -> float:
+        return float(self._shape.length)
+
+    @cached_property
+    def centre(self) -> complex:
+        """The centroid, before any motion."""
+        return complex(*self._shape.centroid.coords[0])
+
+    @cached_property
+    def length(self) -> float:
+        """A circle's diameter, or a blade's chord."""
+        return 2 * float(shapely.minimum_bounding_radius(self._shape))
+
+    def scaled(self, origin: np.ndarray, length: float, duration: float = 1) -> Self:
+        motion = self.motion and self.motion.scaled(origin, length, duration)
+        return type(self)((self.vertices - origin[:2]) / length, motion)
+
+    def along(self, fractions: np.ndarray) -> np.ndarray:
+        """The places at these fractions of the way round the wall, before any motion."""
+        ring = as_complex(shapely.get_coordinates(self._shape))
+        way = np.append(0, abs(np.diff(ring)).cumsum())
+        return np.interp(fractions % 1 * way[-1], way, ring)
+
+    def moved(self, places: np.ndarray, times: np.ndarray) -> np.ndarray:
+        return places + 0 * times if self.motion is None else self.motion.moved(places, times)
+
+    def turn(self, times: np.ndarray) -> np.ndarray:
+        return np.ones_like(times) if self.motion is None else self.motion.turn(times)
+
+    def outline(self, time: float | None) -> np.ndarray:
+        """The vertices at a time, which is None in a steady flow."""
+        return as_pairs(self.moved(as_complex(self.vertices), np.array(time or 0.0)))
+
+    def velocity(self, points: np.ndarray) -> np.ndarray:
+        """(N, 2), of the body's own material."""
+        if self.motion is None:
+            return np.zeros((len(points), 2))
+        return as_pairs(self.motion.velocity(as_complex(points), points[:, -1]))
 
     def contains(self, points: np.ndarray) -> np.ndarray:
-        return shapely.contains_xy(self._shape, points[:, 0], points[:, 1])
+        return shapely.contains_xy(self._shape, *self._unmoved(points).T)
 
     def holds(self, points: np.ndarray) -> np.ndarray:
         """Which points are clearly inside: more than a rounding error from the wall."""
-        core = self._shape.buffer(-1e-5 * self._shape.length)
-        shapely.prepare(core)
-        return shapely.contains_xy(core, points[:, 0], points[:, 1])
+        return shapely.contains_xy(self._core, *self._unmoved(points).T)
 
     def distance(self, points: np.ndarray) -> np.ndarray:
         """To the wall, from either side."""
-        return shapely.distance(self._shape.exterior, shapely.points(points[:, :2]))
-
-    def wall_length(self, low: np.ndarray, high: np.ndarray) -> float:
-        """Of the part of the wall that lies in a box."""
-        return float(shapely.clip_by_rect(self._shape.exterior, *low[:2], *high[:2]).length)
-
-    def wall_points(self, fractions: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        """The points at these fractions of the way along the wall that lies in a box."""
-        wall = shapely.clip_by_rect(self._shape.exterior, *low[:2], *high[:2])
-        return shapely.get_coordinates(shapely.line_interpolate_point(wall, fractions, normalized=True))
+        places = shapely.points(self._unmoved(points))
+        (rows, _), distances = self._sides.query_nearest(places, return_distance=True, all_matches=False)
+        found = np.full(len(points), np.nan)
+        found[rows] = distances
+        return found
 
     def normals(self, points: np.ndarray) -> np.ndarray:
         """Unit normals into the body, at points on its wall."""
-        ring = self._shape.exterior
-        along = shapely.line_locate_point(ring, shapely.points(points[:, :2]))
-        before, after = (
-            shapely.get_coordinates(
-                shapely.line_interpolate_point(ring, (along + step * ring.length) % ring.length)
-            )
-            for step in (-1e-6, 1e-6)
-        )
-        tangent = after - before
-        return tangent[:, ::-1] * [-1, 1] / np.linalg.norm(tangent, axis=1, keepdims=True)
+        places = shapely.points(self._unmoved(points))
+        fractions = shapely.line_locate_point(self._shape.exterior, places, normalized=True)
+        tangent = (self.along(fractions + 1e-6) - self.along(fractions - 1e-6)) * self.turn(points[:, -1])
+        return as_pairs(1j * tangent / abs(tangent))
+
+    def _unmoved(self, points: np.ndarray) -> np.ndarray:
+        if self.motion is None:
+            return points[:, :2]
+        return as_pairs(self.motion.unmoved(as_complex(points), points[:, -1]))
+
+
+def walls_in_box(bodies: Sequence[Body], low: np.ndarray, high: np.ndarray) -> list[np.ndarray]:
+    """For each body, the fractions of the way round it at which its wall is ever wet and in the box."""
+    fractions, found = (np.arange(_WALL_STEPS) + 0.5) / _WALL_STEPS, []
+    times = np.linspace(low[-1], high[-1], _LOOKS if any(body.motion for body in bodies) else 1)[:, None]
+    for body in bodies:
+        places = as_pairs(body.moved(body.along(fractions), times))
+        points = np.dstack([places, np.broadcast_to(times, places.shape[:2])]).reshape(-1, 3)
+        wet = ((points[:, :2] >= low[:2]) & (points[:, :2] <= high[:2])).all(1)
+        for other in bodies:
+            wet &= other is body or ~other.contains(points)
+        found.append(fractions[wet.reshape(len(times), -1).any(0)])
+    return found
+
+
+def wall_share(fractions: np.ndarray) -> float:
+    """Of a body's perimeter, that the `fractions` from `walls_in_box` stand for."""
+    return len(fractions) / _WALL_STEPS
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from pinn_apps.errors import InputError
 from pinn_apps.reconstruction import outliers
 from pinn_apps.reconstruction.measurements import Measurements
 from pinn_apps.reconstruction.pooling import Pooled, stress_names
-from pinn_apps.reconstruction.sensors.region import Region, region_hint
+from pinn_apps.reconstruction.sensors.region import Region, grid_mask, region_hint
 from pinn_apps.reconstruction.settings import Closure, ReconstructionSettings
 
 
@@ -39,7 +39,8 @@ class ReconstructionCase:
             raise InputError(f"the box is away from the velocity readings, which have {spans}{hint}")
         inside = ~region.in_body(measurements.points) & (True if settings.box is None else near)
         if not inside[used].any():
-            raise InputError(f"every velocity reading in the box lies inside the body {settings.body}")
+            names = " or ".join(name for name, _ in settings.bodies)
+            raise InputError(f"every velocity reading in the box lies inside the body {names}")
         in_fluid = measurements if inside.all() else measurements.take(inside)
         pooled = Pooled.of(in_fluid)
         case = cls(measurements, in_fluid, pooled, settings, region)
@@ -110,10 +111,11 @@ class ReconstructionCase:
 
         A run in format 1 holds only the first half, which knows a sample of the velocities.
         """
-        settings = self.settings.model_dump_json(exclude={"budget", "body", "nu_start"})
+        settings = self.settings.model_dump_json(exclude={"budget", "body", "motion", "nu_start"})
         digest, stride = hashlib.sha256(settings.encode()), len(self.in_fluid) // 100_000 + 1
         arrays = self.in_fluid.points[::stride], self.in_fluid.velocity[::stride]
-        for array in (*arrays, *self.region.to_arrays().values()):
+        region = replace(self.region, mask=grid_mask(self.given.masked))
+        for array in (*arrays, *region.to_arrays().values()):
             digest.update(array.tobytes())
         first_half = digest.hexdigest()
         for name, column in self.in_fluid.columns().items():

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 
+from geometry.wake.conformal import DiscMap
 from pinn_apps.io import storage
 from pinn_apps.io.points import as_points
 from pinn_apps.reconstruction.fitting.network import WakeNetwork
@@ -204,6 +205,7 @@ class ReconstructedFlow(Assessment):
             "region": self.region.to_arrays(),
             "scales": dataclasses.asdict(self.scales),
             "net": self.net.weights(),
+            "discs": {str(index): disc.to_array() for index, disc in enumerate(self.net.maps)},
             "withheld": self.error_map.withheld.weights(),
             "map": {f.name: getattr(self.error_map, f.name) for f in dataclasses.fields(Uncertainty)[1:]},
             "pressure": {"map": self.pressure_map},
@@ -230,10 +232,11 @@ class ReconstructedFlow(Assessment):
         settings = ReconstructionSettings.checked(facts["settings"])
         recipe = ReconstructionRecipe.checked(facts["recipe"])
         region, scales = Region.from_arrays(part("region")), Scales(**part("scales"))
+        maps = [DiscMap.from_array(array) for array in part("discs").values()]
 
         def network(name: str) -> WakeNetwork:
             with session(recipe.precision):
-                net = WakeNetwork(region, scales, settings, recipe, facts["result"]["closure"])
+                net = WakeNetwork(region, scales, settings, recipe, facts["result"]["closure"], maps)
             net.set_weights(part(name))
             return net
 

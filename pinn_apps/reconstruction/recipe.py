@@ -33,6 +33,13 @@ class PriorTuning(Settings):
     faint_vorticity: PositiveFloat
 
 
+class BodyTuning(Settings):
+    layers: tuple[PositiveFloat, ...]
+    crowded: float = Field(ge=0, lt=1)
+    nearest: PositiveFloat
+    no_slip: PositiveFloat
+
+
 class PaceTuning(Settings):
     review: int = Field(ge=2)
     warm_up: PositiveInt
@@ -83,6 +90,7 @@ class ReconstructionRecipe(Recipe):
     start: StartTuning
     equations: EquationTuning
     priors: PriorTuning
+    bodies: BodyTuning
     pace: PaceTuning
     balance: BalanceTuning
 
@@ -100,4 +108,4 @@ class ReconstructionRecipe(Recipe):
 @functools.cache
 def _tuning() -> dict[str, dict[str, Any]]:
     fast = read_yaml(ReconstructionRecipe.folder / "fast.yaml")
-    return {name: fast[name] for name in ("start", "equations", "priors", "pace", "balance")}
+    return {name: fast[name] for name in ("start", "equations", "priors", "bodies", "pace", "balance")}

@@ -82,9 +82,8 @@ def fit(
     """One network, trained and checked. It reads no file, so it can run on another machine."""
     large = recipe.points * sum(width**2 for width in recipe.hidden) > _GPU_WORK
     with session(recipe.precision, choose_device(device, gpu_is_faster=large), seed, recipe.threads):
-        problem = (
-            Problem(case, recipe) if start is None else Problem(case, recipe, start.scales, start.closure)
-        )
+        earlier = () if start is None else (start.scales, start.closure, start.net.maps)
+        problem = Problem(case, recipe, *earlier)
         holdout = HoldOut.of(problem.samples.layout, recipe)
         course = Course(problem, holdout, Progress() if start is None else _progress(start, holdout))
         if start is not None:

@@ -1,6 +1,7 @@
 """The network of a reconstruction, from scaled points to scaled velocity, pressure and closure."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from geometry.wake.conformal import DiscMap
 from pinn_apps.reconstruction.fitting.scales import Scales
 from pinn_apps.reconstruction.fitting.spectrum import Spectrum
+from pinn_apps.reconstruction.fitting.wall_features import WallFeatures
 from pinn_apps.reconstruction.measurements import COMPONENTS
 from pinn_apps.reconstruction.pooling import stress_names
 from pinn_apps.reconstruction.recipe import ReconstructionRecipe, StartTuning
@@ -28,7 +31,9 @@ class WakeNetwork(JetNetwork):
         settings: ReconstructionSettings,
         recipe: ReconstructionRecipe,
         closure: Closure | None,
+        maps: Sequence[DiscMap] = (),
     ) -> None:
+        """With `maps`, one for each body, it also sees where a point lies in the flow round each."""
         space = region.space
         extra = {"field": ("log_eddy",), "stresses": stress_names(space)}.get(closure or "", ())
         outputs = (*COMPONENTS[:space], "p", *extra)
@@ -41,7 +46,8 @@ class WakeNetwork(JetNetwork):
         guess = math.log(
             settings.nu_start / scales.viscosity if settings.nu_start else 1 / recipe.start.reynolds
         )
-        super().__init__([len(region.low), *recipe.hidden, len(outputs)], [guess] * len(unknown), space)
+        inputs = len(region.low) + len(maps) * (2 + len(recipe.bodies.layers))
+        super().__init__([inputs, *recipe.hidden, len(outputs)], [guess] * len(unknown), space)
         self.names, self.waves = outputs + unknown, recipe.waves is not None
 
         self.closure, self.speed = closure, scales.speed / scales.variation
@@ -60,6 +66,12 @@ class WakeNetwork(JetNetwork):
                 torch.tensor([len(n) <= 2 and n.count(COMPONENTS[axis]) == 1 for n in self.names]),
             )
             for axis, position in settings.planes.items()
+        ]
+        self.maps = tuple(maps)
+        planes = {axis: (at - scales.origin[axis]) / scales.length for axis, at in settings.planes.items()}
+        self.walls = [
+            WallFeatures(disc, scales.body(body).motion, recipe.bodies.layers, planes, self.tensor)
+            for disc, body in zip(maps, region.bodies, strict=False)
         ]
 
     @torch.no_grad()
@@ -94,13 +106,17 @@ class WakeNetwork(JetNetwork):
         if derivatives:
             slopes = torch.diag(1 / self.half)[:, None].expand(-1, len(x), -1)
             jet = torch.cat([jet, slopes, torch.zeros_like(jet)])
-        if not self.mirrors:
-            return Encoded(jet)
-        features, signs = list(jet.unbind(2)), []
-        for mirror in self.mirrors:
-            features[mirror.axis], sign = mirror.fold(features[mirror.axis])
-            signs.append(sign)
-        return Encoded(torch.stack(features, 2), signs)
+        signs = []
+        if self.mirrors:
+            features = list(jet.unbind(2))
+            for mirror in self.mirrors:
+                features[mirror.axis], sign = mirror.fold(features[mirror.axis])
+                signs.append(sign)
+            jet = torch.stack(features, 2)
+        if self.walls:  # time stays the last
+            near = [wall.jet(x, derivatives) for wall in self.walls]
+            jet = torch.cat([jet[..., : self.space], *near, jet[..., self.space :]], 2)
+        return Encoded(jet, signs or None)
 
     def decode(self, raw: Tensor, context: Any) -> Tensor:
         jet = raw * self.gain

@@ -8,6 +8,8 @@ import numpy as np
 from torch import Tensor
 
 from geometry.wake.box import WakeBox
+from geometry.wake.conformal import DiscMap
+from geometry.wake.crowded_box import CrowdedBox
 from pinn_apps.reconstruction.case import ReconstructionCase
 from pinn_apps.reconstruction.fitting.equations import Equations
 from pinn_apps.reconstruction.fitting.network import WakeNetwork
@@ -30,9 +32,9 @@ _ON_SIDE = 0.99  # of the way from the box's middle to its side
 
 def scaled_box(region: Region, scales: Scales) -> WakeBox:
     low, high, space = scales.points(region.low), scales.points(region.high), region.space
-    body = region.body and region.body.scaled(scales.origin, scales.length)
+    bodies = [scales.body(body) for body in region.bodies]
     mask = region.mask and region.mask.scaled(scales.origin, scales.length)
-    return WakeBox(low[:space], high[:space], None if region.steady else (low[-1], high[-1]), body, mask)
+    return WakeBox(low[:space], high[:space], None if region.steady else (low[-1], high[-1]), bodies, mask)
 
 
 class Problem:
@@ -44,15 +46,19 @@ class Problem:
         recipe: ReconstructionRecipe,
         scales: Scales | None = None,
         closure: Closure | None = None,
+        maps: Sequence[DiscMap] | None = None,
     ) -> None:
-        """`scales` and `closure` are those of a run that goes on."""
+        """`scales`, `closure` and `maps` are those of a run that goes on."""
         for name in recipe.weights:
             require_known("loss to weight", name, _EQUATIONS + _CONDITIONS)
         self.case, self.recipe, self.scales = case, recipe, scales or Scales.of(case)
         self.samples = Samples.of(case, self.scales, recipe.precision)
         self.closure = closure or case.closure(recipe.closure)
-        self.net = WakeNetwork(case.region, self.scales, case.settings, recipe, self.closure)
         self.box = scaled_box(case.region, self.scales)
+        if maps is None:
+            maps = [] if recipe.waves is None else [DiscMap.of(body) for body in self.box.bodies]
+        self.net = WakeNetwork(case.region, self.scales, case.settings, recipe, self.closure, maps)
+        self.domain = self._crowded(self._domain())
         nu = case.settings.nu
         viscosity = nu / self.scales.viscosity if isinstance(nu, float) else 0
         self.equations = Equations(self.net, viscosity, recipe)
@@ -64,7 +70,7 @@ class Problem:
         pde = as_pde(self.net, self.equations) if names else None
         self.other_conditions = self._other_conditions()
         data = _Data(
-            self._domain(), pde, names, [self.measured, *self.other_conditions], recipe.points, "lattice"
+            self.domain, pde, names, [self.measured, *self.other_conditions], recipe.points, "lattice"
         )
         weights = {name: recipe.weights.get(name, 1) * recipe.physics_weight for name in names}
         factors = {"momentum": recipe.closure_weight}
@@ -93,7 +99,11 @@ class Problem:
             if abs(mirror.position) > _ON_SIDE:
                 reach[int(mirror.position > 0), mirror.axis] = 1
         low, high = reach * [box.low[:space], box.high[:space]]
-        return WakeBox(low, high, None if box.steady else (box.low[-1], box.high[-1]), box.body, box.mask)
+        return WakeBox(low, high, None if box.steady else (box.low[-1], box.high[-1]), box.bodies, box.mask)
+
+    def _crowded(self, box: WakeBox) -> WakeBox:
+        tuning = self.recipe.bodies
+        return CrowdedBox(box, tuning.crowded, tuning.nearest) if self.net.walls else box
 
     def _other_conditions(self) -> list[Readings]:
         case, scales, space = self.case, self.scales, self.net.space
@@ -106,11 +116,21 @@ class Problem:
             values = np.column_stack([case.readings.stresses[name] for name in measured])
             values /= scales.variation**2
             conditions.append(self._readings("stresses", values, [self.net.names.index(n) for n in measured]))
-        if self.box.body is not None:
-            wall = self.box.random_body_points(_WALL_POINTS)
-            still = np.zeros((len(wall), space))
-            conditions.append(Readings("wall", wall, still, range(space), self.recipe.batch // 4 + 1))
+        if self.box.bodies:
+            conditions.append(self._no_slip())
         return conditions
+
+    def _no_slip(self) -> Readings:
+        box, recipe = self.box, self.recipe
+        points, velocity = [], []
+        for index, body in enumerate(box.bodies):
+            wall = box.wall_points(index, _WALL_POINTS // len(box.bodies), "lattice")
+            wall = wall[np.argsort(wall[:, 0])]  # a batch takes one from each run of rows
+            points.append(wall[box.inside(wall)])
+            velocity.append(np.pad(body.velocity(points[-1]), [(0, 0), (0, box.space - 2)]))
+        arrays = (np.vstack(each).astype(recipe.precision) for each in (points, velocity))
+        scale = recipe.bodies.no_slip if self.net.walls else 1
+        return Readings("wall", *arrays, range(box.space), recipe.batch // 4 + 1, scale)
 
     def _readings(self, name: str, values: np.ndarray, outputs: Sequence[int], scale: float = 1) -> Readings:
         rows: Any = ~np.isnan(values).all(1)

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from geometry.wake.body import Body
 from pinn_apps.errors import InputError
 from pinn_apps.reconstruction.case import ReconstructionCase
 
@@ -46,6 +47,9 @@ class Scales:
     @property
     def viscosity(self) -> float:
         return self.length * self.variation
+
+    def body(self, body: Body) -> Body:
+        return body.scaled(self.origin, self.length, self.length / self.variation)
 
     def points(self, points: np.ndarray) -> np.ndarray:
         """In double precision, so that a distant origin costs no digits."""

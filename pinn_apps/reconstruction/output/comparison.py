@@ -30,7 +30,7 @@ def draw_comparison(
     else:
         subject, rows = "Axial velocity and cross flow", _cross_sections(flow, truth, true, found)
     when = None if truth.times is None else truth.times[snapshot]
-    panels.draw(flow, path, panels.heading(flow, subject, when), rows)
+    panels.draw(flow, path, panels.heading(flow, subject, when), rows, when)
 
 
 def _plane(truth: StoredFlow, true: Fields, found: Fields) -> Rows:

@@ -9,6 +9,7 @@ from pinn_apps.io import figures, storage
 from pinn_apps.reconstruction.kept_readings import Columns, middle_frame
 from pinn_apps.reconstruction.measurements import COMPONENTS
 from pinn_apps.reconstruction.output import panels
+from pinn_apps.reconstruction.output.grids import middle_time
 from pinn_apps.reconstruction.output.panels import labelled
 from pinn_apps.reconstruction.sensors.layout import sample
 
@@ -102,8 +103,8 @@ def _arrays(flow: ReconstructedFlow, table: Columns) -> tuple[np.ndarray, np.nda
 
 def _frame(flow: ReconstructedFlow, axes: Axes, plane: list[int], aspect: float, title: str) -> None:
     region = flow.region
-    if region.body and plane == [0, 1]:
-        axes.fill(*region.body.vertices.T, facecolor="0.75", edgecolor="k", linewidth=0.8)
+    for body in region.bodies if plane == [0, 1] else ():
+        axes.fill(*body.outline(middle_time(region)).T, facecolor="0.75", edgecolor="k", linewidth=0.8)
     margin = 0.03 * (region.high - region.low)
     xlim, ylim = np.column_stack([region.low - margin, region.high + margin])[plane].tolist()
     across, up = (labelled(flow, region.coordinates[axis], "length") for axis in plane)

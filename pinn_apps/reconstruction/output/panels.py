@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.patches import Polygon
 from scipy.ndimage import distance_transform_edt
 
 from pinn_apps.io import figures, storage
@@ -94,9 +95,11 @@ def stacked(parts: Sequence[Panel]) -> Rows:
     return [parts] if _aspect(parts[0].cut) > 0.85 else [[part] for part in parts]
 
 
-def draw(flow: ReconstructedFlow, path: storage.PathLike, title: str, rows: Rows) -> None:
+def draw(
+    flow: ReconstructedFlow, path: storage.PathLike, title: str, rows: Rows, time: float | None = None
+) -> None:
     with figures.figure(path, *size(rows), title, to_labels=True) as drawn:
-        lay_out(flow, drawn, rows)
+        lay_out(flow, drawn, rows, time)
 
 
 def size(rows: Rows) -> tuple[float, float]:
@@ -107,7 +110,7 @@ def size(rows: Rows) -> tuple[float, float]:
     return max(width, _ROOM_FOR_TITLE), sum(heights) + 0.85
 
 
-def lay_out(flow: ReconstructedFlow, drawn: Figure, rows: Rows) -> list[AxesImage]:
+def lay_out(flow: ReconstructedFlow, drawn: Figure, rows: Rows, time: float | None = None) -> list[AxesImage]:
     """Draw the rows, of which any with a single panel spans the figure. Gives each panel's image."""
     widths = _widths(rows)
     heights = [width * _aspect(row[0].cut) for width, row in zip(widths, rows, strict=True)]
@@ -118,7 +121,7 @@ def lay_out(flow: ReconstructedFlow, drawn: Figure, rows: Rows) -> list[AxesImag
     for number, (row, width) in enumerate(zip(rows, widths, strict=True)):
         for place, panel in enumerate(row):
             axes = drawn.add_subplot(slots[number, :] if len(row) == 1 else slots[number, place])
-            images.append(_draw_panel(flow, axes, panel))
+            images.append(_draw_panel(flow, axes, panel, time))
             below = rows[number + 1 : number + 2]
             if below and below[0][0].cut.lines.keys() == panel.cut.lines.keys():
                 axes.set_xlabel("")
@@ -136,17 +139,23 @@ def lay_out(flow: ReconstructedFlow, drawn: Figure, rows: Rows) -> list[AxesImag
     return images
 
 
-def pixels(flow: ReconstructedFlow, panel: Panel) -> np.ndarray:
+def pixels(flow: ReconstructedFlow, panel: Panel, time: float | None = None) -> np.ndarray:
     """The values as an image. They run on under a body's drawn outline, which leaves no ragged edge."""
     cut, values = panel.cut, panel.values.reshape(panel.cut.shape)
     if not _shows_body(flow, cut):
         return values
     nearest = distance_transform_edt(np.isnan(values), return_distances=False, return_indices=True)
-    return np.where(flow.region.in_body(cut.points(None)).reshape(cut.shape), values[tuple(nearest)], values)
+    return np.where(flow.region.in_body(cut.points(time)).reshape(cut.shape), values[tuple(nearest)], values)
+
+
+def move_bodies(flow: ReconstructedFlow, axes: Axes, time: float) -> None:
+    outlines = (patch for patch in axes.patches if isinstance(patch, Polygon))
+    for outline, body in zip(outlines, flow.region.bodies, strict=False):
+        outline.set_xy(body.outline(time))
 
 
 def _shows_body(flow: ReconstructedFlow, cut: Grid) -> bool:
-    return flow.region.body is not None and list(cut.lines) == [0, 1]
+    return bool(flow.region.bodies) and list(cut.lines) == [0, 1]
 
 
 def _aspect(cut: Grid) -> float:
@@ -169,12 +178,12 @@ def _most_bars(rows: Rows) -> int:
     return max(sum(_has_bar(row, place) for place in range(len(row))) for row in rows)
 
 
-def _draw_panel(flow: ReconstructedFlow, axes: Axes, panel: Panel) -> AxesImage:
+def _draw_panel(flow: ReconstructedFlow, axes: Axes, panel: Panel, time: float | None) -> AxesImage:
     cut, scale, region = panel.cut, panel.scale, flow.region
     x, y = cut.lines.values()
     half_x, half_y = (x[1] - x[0]) / 2, (y[1] - y[0]) / 2
     image = axes.imshow(
-        pixels(flow, panel),
+        pixels(flow, panel, time),
         scale.colours,
         vmin=scale.low,
         vmax=scale.high,
@@ -186,8 +195,8 @@ def _draw_panel(flow: ReconstructedFlow, axes: Axes, panel: Panel) -> AxesImage:
     if panel.streamlines is not None and np.isfinite(panel.streamlines).any():
         u, v = np.ma.masked_invalid(panel.streamlines.reshape(2, *cut.shape))
         axes.streamplot(x, y, u, v, density=0.7, color="w", linewidth=0.6, arrowsize=0.7)
-    if region.body and _shows_body(flow, cut):
-        axes.fill(*region.body.vertices.T, facecolor=_SOLID, edgecolor="k", linewidth=0.8, zorder=3)
+    for body in region.bodies if _shows_body(flow, cut) else ():
+        axes.fill(*body.outline(time).T, facecolor=_SOLID, edgecolor="k", linewidth=0.8, zorder=3)
     if panel.sensors:
         _mark_sensors(flow, axes, cut)
     across, up = (labelled(flow, region.coordinates[axis], "length") for axis in cut.lines)

@@ -38,7 +38,7 @@ def draw_figures(flow: ReconstructedFlow, folder: storage.PathLike, time: float 
 
     def draw(name: str, subject: str, when: float | None, rows: Rows) -> None:
         heading = panels.heading(flow, subject, when, of_pressure=name.startswith("pressure"))
-        panels.draw(flow, folder / f"{name}.png", heading, rows)
+        panels.draw(flow, folder / f"{name}.png", heading, rows, time)
 
     draw("velocity", "Velocity", time, view.velocity(time))
     draw("vorticity", "Vorticity", time, view.vorticity(time))
@@ -77,7 +77,7 @@ def _film(flow: ReconstructedFlow, times: np.ndarray) -> Iterator[Image.Image]:
     view = _View(flow, _FILM_NODES)
     samples = [view.film(time) for time in np.linspace(times[0], times[-1], _SAMPLE_TIMES)]
     drawn = Figure(panels.size(samples[0]), _FILM_DPI, layout="constrained")
-    title, images = drawn.suptitle("Flow", animated=True), panels.lay_out(flow, drawn, samples[0])
+    title, images = drawn.suptitle("Flow", animated=True), panels.lay_out(flow, drawn, samples[0], times[0])
     for image, *sampled in zip(images, *(chain(*rows) for rows in samples), strict=True):
         image.set_clim(min(part.scale.low for part in sampled), max(part.scale.high for part in sampled))
     canvas = FigureCanvasAgg(drawn)
@@ -86,8 +86,9 @@ def _film(flow: ReconstructedFlow, times: np.ndarray) -> Iterator[Image.Image]:
     for time in times:
         canvas.restore_region(background)
         for image, panel in zip(images, chain(*view.film(time)), strict=True):
-            image.set_data(panels.pixels(flow, panel))
+            image.set_data(panels.pixels(flow, panel, time))
             axes = image.axes
+            panels.move_bodies(flow, axes, time)
             for artist in (axes.patch, image, *axes.patches, *axes.collections, *axes.spines.values()):
                 drawn.draw_artist(artist)
         title.set_text(
@@ -183,7 +184,7 @@ class _View:
             errors = [
                 self.flow.uncertainty(cut.points(time)) for time in ([None] if region.steady else middles)
             ]
-            return np.sqrt(np.square(errors).mean(0))
+            return np.sqrt(np.ma.masked_invalid(np.square(errors)).mean(0).filled(np.nan))
 
         return self._map("rms error", "speed", DOUBT, rms)
 

@@ -27,11 +27,10 @@ def write_vtk(
     """
     folder, region = Path(folder), flow.region
     grid = Grid.over(region, range(region.space), nodes or _NODES[region.space], {})
-    fluid = region.fluid(grid.points(None if region.steady else region.low[-1]))
-    cells = _cells(grid, fluid)
 
     def write(name: str, time: float | None) -> None:
-        points = grid.points(time)[fluid]
+        fluid = region.fluid(grid.points(time))
+        points, cells = grid.points(time)[fluid], _cells(grid, fluid)
         mesh = meshio.Mesh(_in_3d(points[:, : region.space]), [cells], _fields(flow, points))
         with storage.atomic(folder / name) as partial:
             meshio.vtu.write(partial, mesh)

@@ -36,6 +36,11 @@ priors:
   along_stream: 3 # the cost of its change along a streamline, over one across the stream
   in_time: 0.25 # and of its change in time
   faint_vorticity: 0.05 # of the rms velocity gradient: weaker helicity counts by its square
+bodies:
+  layers: [0.5, 4] # the network sees these powers of the modulus of each body's map: 1 on the wall, 0 far away
+  crowded: 0.5 # the share of the points, and of the readings in a batch, that is drawn towards the walls
+  nearest: 0.1 # of a body's length: those points thin out as one over this plus their distance from the wall
+  no_slip: 2 # multiplies the slip on the walls
 pace:
   review: 100 # steps between looks at the flow
   warm_up: 100 # steps

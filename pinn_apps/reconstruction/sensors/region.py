@@ -1,23 +1,27 @@
 """The region of a reconstruction, in the user's units."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from geometry.tables.columns import TextTable
-from geometry.tables.headings import find_header
-from geometry.tables.text import excerpt, read_rows
-from geometry.wake.body import Body, Mask
+from geometry.wake.body import Body, Mask, walls_in_box
+from geometry.wake.motion import Motion
 from pinn_apps.errors import InputError
-from pinn_apps.io.probes import read_probes
 from pinn_apps.reconstruction.measurements import SPACE, Measurements
-from pinn_apps.reconstruction.settings import ReconstructionSettings, body_numbers
+from pinn_apps.reconstruction.sensors.body_files import read_body
+from pinn_apps.reconstruction.settings import ReconstructionSettings
 
 MARGIN = 0.02  # of the box's size: no farther out than this is a point still in it
 _FLAT = 1e-6
+_FLUID_REACH = 0.5  # of a body's length
+_LOOKS = 9  # at a moving body, over the record
+_MOTION = ("times", "poses", "pivot")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +29,7 @@ class Region:
     low: np.ndarray  # of each space coordinate, then of time
     high: np.ndarray
     space: int
-    body: Body | None = None
+    bodies: tuple[Body, ...] = ()
     mask: Mask | None = None
 
     @classmethod
@@ -47,17 +51,45 @@ class Region:
         if size.min() <= _FLAT * size.max():
             axis = int(size.argmin())
             raise InputError(f"every reading has {SPACE[axis]} = {low[axis]:g}: give a box around them")
-        body = None if settings.body is None else _body(settings.body, measurements.units == "SI")
-        if body is not None and not body.wall_length(low, high):
-            raise InputError(
-                f"no part of the wall of the body {settings.body} lies in the box{region_hint(measurements)}"
-            )
-        return cls(low, high, space, body, _mask(measurements.masked))
+        bodies = tuple(read_body(*files, measurements) for files in settings.bodies)
+        for (name, _), wall in zip(settings.bodies, walls_in_box(bodies, low, high), strict=True):
+            if not len(wall):
+                among = ", outside the other bodies" * (len(bodies) > 1)
+                hint = region_hint(measurements)
+                raise InputError(f"no part of the wall of the body {name} lies in the box{among}{hint}")
+        region = cls(low, high, space, bodies, grid_mask(measurements.masked))
+        return replace(region, mask=region._mask_apart_from_bodies(measurements))
+
+    def _mask_apart_from_bodies(self, measurements: Measurements) -> Mask | None:
+        """A masked patch that meets an outline is the body with its glare and shadow, so the rest is fluid.
+
+        One that runs to the edge of the readings may be a wall or a support, and is fluid only near the body.
+        """
+        if self.mask is None or not self.bodies:
+            return self.mask
+        nodes, spacing = self.mask.nodes, self.mask.spacing
+        moving = any(body.motion for body in self.bodies)
+        touching, close = np.zeros((2, len(nodes)), bool)
+        for time in np.linspace(self.low[-1], self.high[-1], _LOOKS if moving else 1):
+            points = np.column_stack([nodes, np.full(len(nodes), time)])
+            for body in self.bodies:
+                distance = np.where(body.contains(points), 0, body.distance(points))
+                touching |= distance < 1.5 * spacing[:2].max()
+                close |= distance < _FLUID_REACH * body.length
+        pairs = KDTree(nodes / spacing).query_pairs(1.5, p=np.inf, output_type="ndarray").T
+        patch = connected_components(coo_array((np.ones(pairs.shape[1]), pairs), (len(nodes),) * 2))[1]
+        low, high = np.array(list(measurements.bounds.values()))[:2].T
+        at_edge = (np.minimum(nodes[:, :2] - low, high - nodes[:, :2]) < spacing[:2] / 2).any(1)
+        fluid = np.isin(patch, patch[touching]) & (close | ~np.isin(patch, patch[at_edge]))
+        return None if fluid.all() else Mask(nodes[~fluid], spacing)
 
     def __repr__(self) -> str:
         spans = zip(self.coordinates, self.low, self.high, strict=True)
         parts = [f"{axis} {low:g} to {high:g}" for axis, low, high in spans]
-        parts += [f"a {name}" for name in ("body", "mask") if getattr(self, name) is not None]
+        if self.bodies:
+            parts.append("a body" if len(self.bodies) == 1 else f"{len(self.bodies)} bodies")
+        if self.mask is not None:
+            parts.append("a mask")
         return f"<Region: {', '.join(parts)}>"
 
     @property
@@ -74,10 +106,8 @@ class Region:
         return ((points >= self.low - margin) & (points <= self.high + margin)).all(1)
 
     def in_body(self, points: np.ndarray) -> np.ndarray:
-        """Which points are in the body. Those on its wall are not."""
-        if self.body is None:
-            return np.zeros(len(points), bool)
-        return self.body.holds(points)
+        """Which points are in a body. Those on its wall are not."""
+        return np.any([np.zeros(len(points), bool), *(body.holds(points) for body in self.bodies)], 0)
 
     def fluid(self, points: np.ndarray) -> np.ndarray:
         fluid = self.near(points) & ~self.in_body(points)
@@ -87,17 +117,28 @@ class Region:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         arrays = {"low": self.low, "high": self.high, "space": np.array(self.space)}
-        if self.body is not None:
-            arrays["body"] = self.body.vertices
+        for name, body in zip(_body_names(), self.bodies, strict=False):
+            arrays[name] = body.vertices
+            if body.motion is not None:
+                arrays |= {f"{name}.{part}": getattr(body.motion, part) for part in _MOTION}
         if self.mask is not None:
             arrays |= {"nodes": self.mask.nodes, "spacing": self.mask.spacing}
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
-        body = Body(arrays["body"]) if "body" in arrays else None
+        def body(name: str) -> Body:
+            motion = [arrays[f"{name}.{part}"] for part in _MOTION if f"{name}.{part}" in arrays]
+            return Body(arrays[name], Motion(*motion) if motion else None)
+
+        bodies = tuple(map(body, itertools.takewhile(arrays.__contains__, _body_names())))
         mask = Mask(arrays["nodes"], arrays["spacing"]) if "nodes" in arrays else None
-        return cls(arrays["low"], arrays["high"], int(arrays["space"]), body, mask)
+        return cls(arrays["low"], arrays["high"], int(arrays["space"]), bodies, mask)
+
+
+def _body_names() -> Iterator[str]:
+    yield "body"
+    yield from (f"body{number}" for number in itertools.count(2))
 
 
 def region_hint(measurements: Measurements) -> str:
@@ -105,31 +146,7 @@ def region_hint(measurements: Measurements) -> str:
     return " (options are in metres)" if measurements.units == "SI" else ""
 
 
-def _body(source: str, si: bool) -> Body:
-    circle = body_numbers(source)
-    return Body.circle(*circle) if circle else _outline(source, si)
-
-
-def _outline(path: str, si: bool) -> Body:
-    vertices = read_probes(path, "xy", si) if find_header(TextTable.open(path)) else _bare_rows(path)
-    try:
-        return Body.polygon(vertices)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _bare_rows(path: str) -> list[list[float]]:
-    """Of x and y, after any title."""
-    vertices: list[list[float]] = []
-    for row in read_rows(path):
-        if row.is_numeric and len(row.numbers) == 2:
-            vertices.append(row.numbers)
-        elif (vertices and not row.text.startswith("#")) or (row.is_numeric and len(row.numbers) > 2):
-            raise InputError(f"{path}, line {row.line}: expected a body's x and y, not {excerpt(row.text)}")
-    return vertices
-
-
-def _mask(nodes: np.ndarray | None) -> Mask | None:
+def grid_mask(nodes: np.ndarray | None) -> Mask | None:
     """With the grid's spacing along each axis, from the steps between neighbouring nodes."""
     if nodes is None or len(nodes) < 2:
         return None

@@ -22,7 +22,7 @@ from pinn_apps.training.history import History
 
 def known_flow(low, high, space, body=None, pressure=True):
     """Each velocity component is a coordinate, and the pressure is the last one."""
-    region = Region(np.array(low, float), np.array(high, float), space, body)
+    region = Region(np.array(low, float), np.array(high, float), space, (body,) if body else ())
     quantities = (*"uvw"[:space], *"p" * pressure)
 
     def evaluate(points):
