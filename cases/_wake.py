@@ -26,8 +26,18 @@ _MOST_FRAMES = 10_000
 
 def add_options(parser: _command.Parser, model: str | None, nu: str) -> Any:
     """Add the options of the flow and of the output. Gives the first group, to which more can be added."""
-    parser.set_defaults(recipe=None)  # so that a resumed run keeps its own
     parser.writes("outliers.csv", "mean.csv", "forces.csv", "wall.csv", "flow.nc")
+    group = add_flow_options(parser, model, nu)
+    add = parser.add_argument_group("output").add_argument
+    add("--animate", action="store_true", help="write flow.gif")
+    add("--plot-time", type=float, metavar="T", help="the time that the figures show (mid-record)")
+    add("--frames", type=int, metavar="N", help="times in the VTK series, flow.nc and the animation")
+    add("--no-vtk", action="store_true", help="write no fields on a grid: no VTK files, and no flow.nc")
+    return group
+
+
+def add_flow_options(parser: _command.Parser, model: str | None, nu: str) -> Any:
+    parser.set_defaults(recipe=None)  # so that a resumed run keeps its own
     group = parser.add_argument_group("the flow")
     add = group.add_argument
     add("--nu", metavar="VALUE|learn", help=f"kinematic viscosity ({nu})")
@@ -45,12 +55,6 @@ def add_options(parser: _command.Parser, model: str | None, nu: str) -> Any:
     )
     add("--symmetry", nargs="+", action="extend", default=[], metavar="y=0", help="mirror planes")
     add("--budget", type=float, metavar="SECONDS", help="a cap on training time")
-
-    add = parser.add_argument_group("output").add_argument
-    add("--animate", action="store_true", help="write flow.gif")
-    add("--plot-time", type=float, metavar="T", help="the time that the figures show (mid-record)")
-    add("--frames", type=int, metavar="N", help="times in the VTK series, flow.nc and the animation")
-    add("--no-vtk", action="store_true", help="write no fields on a grid: no VTK files, and no flow.nc")
     return group
 
 
@@ -68,7 +72,7 @@ def settings_from(args: argparse.Namespace, **defaults: Any) -> ReconstructionSe
     from pinn_apps.reconstruction.settings import ReconstructionSettings
 
     ReconstructionRecipe.read(args.recipe or "fast")
-    if args.frames is not None and not 2 <= args.frames <= _MOST_FRAMES:
+    if getattr(args, "frames", None) is not None and not 2 <= args.frames <= _MOST_FRAMES:
         raise InputError(f"--frames must be from 2 to {_MOST_FRAMES:,}, not {args.frames}")
     given = {name: getattr(args, name, None) for name in ReconstructionSettings.model_fields}
     given["symmetry"] = ",".join(args.symmetry) or None

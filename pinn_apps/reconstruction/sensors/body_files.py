@@ -22,13 +22,13 @@ _SHORTFALL = 0.01  # of a step of the motion, by which it may miss an end of the
 def read_body(source: str, motion: str | None, readings: Measurements) -> Body:
     """A circle turns about its centre, and an outline about the origin of its coordinates."""
     circle = body_numbers(source)
-    body = Body.circle(*circle) if circle else _outline(source, readings.units == "SI")
+    body = Body.circle(*circle) if circle else read_outline(source, readings.units == "SI")
     if motion is None:
         return body
     return replace(body, motion=_motion(motion, np.array(circle[:2] or [0.0, 0.0]), readings))
 
 
-def _outline(path: str, si: bool) -> Body:
+def read_outline(path: str, si: bool) -> Body:
     vertices = read_probes(path, "xy", si) if find_header(TextTable.open(path)) else _bare_rows(path)
     try:
         return Body.polygon(vertices)
