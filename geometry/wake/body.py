@@ -116,15 +116,15 @@ class Body:
         return as_pairs(self.motion.velocity(as_complex(points), points[:, -1]))
 
     def contains(self, points: np.ndarray) -> np.ndarray:
-        return shapely.contains_xy(self._shape, *self._unmoved(points).T)
+        return shapely.contains_xy(self._shape, *self.unmoved(points).T)
 
     def holds(self, points: np.ndarray) -> np.ndarray:
         """Which points are clearly inside: more than a rounding error from the wall."""
-        return shapely.contains_xy(self._core, *self._unmoved(points).T)
+        return shapely.contains_xy(self._core, *self.unmoved(points).T)
 
     def distance(self, points: np.ndarray) -> np.ndarray:
         """To the wall, from either side."""
-        places = shapely.points(self._unmoved(points))
+        places = shapely.points(self.unmoved(points))
         (rows, _), distances = self._sides.query_nearest(places, return_distance=True, all_matches=False)
         found = np.full(len(points), np.nan)
         found[rows] = distances
@@ -132,12 +132,13 @@ class Body:
 
     def normals(self, points: np.ndarray) -> np.ndarray:
         """Unit normals into the body, at points on its wall."""
-        places = shapely.points(self._unmoved(points))
+        places = shapely.points(self.unmoved(points))
         fractions = shapely.line_locate_point(self._shape.exterior, places, normalized=True)
         tangent = (self.along(fractions + 1e-6) - self.along(fractions - 1e-6)) * self.turn(points[:, -1])
         return as_pairs(1j * tangent / abs(tangent))
 
-    def _unmoved(self, points: np.ndarray) -> np.ndarray:
+    def unmoved(self, points: np.ndarray) -> np.ndarray:
+        """(N, 2): where points lie beside the body before any motion."""
         if self.motion is None:
             return points[:, :2]
         return as_pairs(self.motion.unmoved(as_complex(points), points[:, -1]))

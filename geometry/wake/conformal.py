@@ -53,10 +53,9 @@ class DiscMap:
         residues = as_complex(fit[:-1].reshape(2, -1).T) * depth[chosen]
         return cls(axis[chosen] * size + middle, residues * size, float(fit[-1] + np.log(size)))
 
-    def stretch(self, places: np.ndarray) -> np.ndarray:
-        """The modulus of the slope of the map's logarithm: on a circle's wall, one over its radius."""
-        inverse = 1 / (places[..., None] - self.poles)
-        return abs(inverse[..., 0] + np.square(inverse) @ self.residues)
+    def modulus(self, places: np.ndarray) -> np.ndarray:
+        inverse = 1 / (places[:, None] - self.poles)
+        return np.exp(self.level + (inverse @ self.residues).real) * abs(inverse[:, 0])
 
     def to_array(self) -> np.ndarray:
         return np.concatenate([self.poles, self.residues, [self.level]])

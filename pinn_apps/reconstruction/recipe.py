@@ -37,6 +37,9 @@ class BodyTuning(Settings):
     layers: tuple[PositiveFloat, ...]
     crowded: float = Field(ge=0, lt=1)
     nearest: PositiveFloat
+    favoured: float = Field(ge=0, lt=1)
+    favour_power: PositiveFloat
+    most_favour: PositiveFloat
     no_slip: PositiveFloat
 
 
@@ -70,6 +73,14 @@ class BalanceTuning(Settings):
     decay: NonNegativeFloat
 
 
+class WindowTuning(Settings):
+    changes: PositiveFloat
+    most_changes: PositiveFloat
+    overlap: float = Field(gt=0, le=0.5)
+    effort: PositiveFloat
+    chain: PositiveInt
+
+
 class ReconstructionRecipe(Recipe):
     """`recipes/fast.yaml` says what each key means."""
 
@@ -93,6 +104,7 @@ class ReconstructionRecipe(Recipe):
     bodies: BodyTuning
     pace: PaceTuning
     balance: BalanceTuning
+    windows: WindowTuning
 
     @model_validator(mode="before")
     @classmethod
@@ -108,4 +120,6 @@ class ReconstructionRecipe(Recipe):
 @functools.cache
 def _tuning() -> dict[str, dict[str, Any]]:
     fast = read_yaml(ReconstructionRecipe.folder / "fast.yaml")
-    return {name: fast[name] for name in ("start", "equations", "priors", "bodies", "pace", "balance")}
+    return {
+        name: fast[name] for name in ("start", "equations", "priors", "bodies", "pace", "balance", "windows")
+    }

@@ -12,6 +12,7 @@ from geometry.wake.conformal import DiscMap
 from geometry.wake.crowded_box import CrowdedBox
 from pinn_apps.reconstruction.case import ReconstructionCase
 from pinn_apps.reconstruction.fitting.equations import Equations
+from pinn_apps.reconstruction.fitting.near_readings import NearReadings, emphasis
 from pinn_apps.reconstruction.fitting.network import WakeNetwork
 from pinn_apps.reconstruction.fitting.samples import Samples
 from pinn_apps.reconstruction.fitting.scales import Scales
@@ -66,6 +67,8 @@ class Problem:
 
         self._rows: list[tuple[Readings, Any]] = []
         self.measured = self._readings("velocity", self.samples.velocity, range(self.net.space))
+        if maps:
+            self.measured.emphasis = emphasis(self.measured.points, self.box.bodies, maps, recipe.bodies)
         names = self.equations.names if recipe.physics_weight else []
         pde = as_pde(self.net, self.equations) if names else None
         self.other_conditions = self._other_conditions()
@@ -132,10 +135,14 @@ class Problem:
         scale = recipe.bodies.no_slip if self.net.walls else 1
         return Readings("wall", *arrays, range(box.space), recipe.batch // 4 + 1, scale)
 
-    def _readings(self, name: str, values: np.ndarray, outputs: Sequence[int], scale: float = 1) -> Readings:
+    def _readings(
+        self, name: str, values: np.ndarray, outputs: Sequence[int], scale: float = 1
+    ) -> NearReadings:
         rows: Any = ~np.isnan(values).all(1)
         rows = slice(None) if rows.all() else rows
-        condition = Readings(name, self.samples.points[rows], values[rows], outputs, self.recipe.batch, scale)
+        condition = NearReadings(
+            name, self.samples.points[rows], values[rows], outputs, self.recipe.batch, scale
+        )
         self._rows.append((condition, rows))
         return condition
 

@@ -38,9 +38,12 @@ priors:
   faint_vorticity: 0.05 # of the rms velocity gradient: weaker helicity counts by its square
 bodies:
   layers: [0.5, 4] # the network sees these powers of the modulus of each body's map: 1 on the wall, 0 far away
-  crowded: 0.5 # the share of the points, and of the readings in a batch, that is drawn towards the walls
+  crowded: 0.5 # the share of the points that is drawn towards the walls
   nearest: 0.1 # of a body's length: those points thin out as one over this plus their distance from the wall
-  no_slip: 2 # multiplies the slip on the walls
+  favoured: 0.6 # the share of a batch of readings that is drawn by their nearness to a body:
+  favour_power: 3 # this power of the modulus,
+  most_favour: 100 # up to this many times its mean
+  no_slip: 1 # multiplies the slip on the walls
 pace:
   review: 100 # steps between looks at the flow
   warm_up: 100 # steps
@@ -68,3 +71,9 @@ balance:
   change: 1.5 # by this factor at each review
   most_emphasis: 4 # of a component that varies little
   decay: 0.7 # the weights' share in their own gradient, for each unit of noise variance per reading
+windows: # of a long record; docs/long-records.md defines a change
+  changes: 12 # that one network holds, of a flow that never repeats
+  most_changes: 640 # and of one that does
+  overlap: 0.2 # the share of a window that the next one also holds
+  effort: 0.75 # a window's steps, over those of a whole record as long
+  chain: 6 # the most windows in a row that each start from the one before
