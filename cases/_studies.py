@@ -20,7 +20,7 @@ def study_file(name: str, known: dict[str, Path]) -> Path:
     return Path(name) if Path(name).suffix or Path(name).is_file() else choose("study", name, known)
 
 
-def add_worker_options(parser: argparse.ArgumentParser) -> None:
+def add_worker_options(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--workers", type=int, metavar="N", help="processes (one a core); 0 uses this one alone"
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import pinn_apps
-from cases import _command, _run_files
+from cases import _command, _run_files, _windows
 from pinn_apps.errors import InputError
 from pinn_apps.io import storage
 from pinn_apps.io.own_inputs import require_spared
@@ -26,8 +26,9 @@ _MOST_FRAMES = 10_000
 
 def add_options(parser: _command.Parser, model: str | None, nu: str) -> Any:
     """Add the options of the flow and of the output. Gives the first group, to which more can be added."""
-    parser.writes("outliers.csv", "mean.csv", "forces.csv", "wall.csv", "flow.nc")
+    parser.writes("outliers.csv", "mean.csv", "forces.csv", "wall.csv", "flow.nc", "windows.csv")
     group = add_flow_options(parser, model, nu)
+    _windows.add_options(parser)
     add = parser.add_argument_group("output").add_argument
     add("--animate", action="store_true", help="write flow.gif")
     add("--plot-time", type=float, metavar="T", help="the time that the figures show (mid-record)")
@@ -114,22 +115,25 @@ def run(
     from pinn_apps.reconstruction.case import ReconstructionCase  # slow to import, so after those refusals
 
     case = ReconstructionCase.of(measurements, settings)
+    spans = _windows.spans(args, case)
     if args.check:
-        print(storage.to_json({**case.describe(), **(reading or {})}))
+        print(storage.to_json({**case.describe(), **(reading or {}), "windows": spans}))
         return _command.OK
 
     with _command.output_folder(args, name) as folder:
         start = _command.earlier_run(args, "reconstruction")
         early = case.notes
-        _say(early)
+        _say([*early, f"the record is fitted in {len(spans)} windows"] if spans and not start else early)
         del case  # it may hold a copy of millions of readings
-        solve = functools.partial(pinn_apps.reconstruct, measurements, start=start, **dict(settings))
+        options = dict(settings) | _windows.options(args, folder)
+        solve = functools.partial(pinn_apps.reconstruct, measurements, start=start, **options)
         flow, interrupted = _command.trained(args, solve)
         _say(note for note in flow.notes if note not in early)
 
         # A finished run keeps its files, and gains those that it lacks.
         with (_run_files.adding if flow is start else _run_files.replacing)(folder, given) as stage:
             flow.save(stage)
+        _windows.remove_checkpoints(folder)
         errors = {}
         with _run_files.adding(folder, given) as stage:
             if truth is not None:
@@ -215,6 +219,7 @@ def _summary(flow: ReconstructedFlow, errors: Mapping[str, float]) -> Iterator[t
     for name, error in errors.items():
         if error >= 0:
             yield f"true error, {name.removeprefix('error_').replace('_', ' ')}", _percent(error)
+    yield from _windows.summary(flow)
     yield "training", f"{flow.steps:,} steps, {flow.solve_seconds:.0f} s"
 
 

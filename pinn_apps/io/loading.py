@@ -10,6 +10,7 @@ from pinn_apps.io import storage
 _KINDS = {
     "cascade": ("pinn_apps.cascade.flow", "CascadeFlow"),
     "reconstruction": ("pinn_apps.reconstruction.flow", "ReconstructedFlow"),
+    "windowed reconstruction": ("pinn_apps.reconstruction.windows.flow", "WindowedFlow"),
 }
 
 

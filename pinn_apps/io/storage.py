@@ -101,7 +101,7 @@ def read_model(folder: PathLike, kind: str | None = None) -> tuple[dict[str, Any
         raise InputError(
             f"{path} has format {facts['format']}, and this release reads up to {current}: upgrade pinn-apps"
         )
-    if kind not in (None, found):
+    if kind is not None and found not in (kind, f"windowed {kind}"):
         raise InputError(f"{folder} holds a {found} run, not a {kind} run")
     return facts, arrays
 

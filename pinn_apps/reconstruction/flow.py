@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,7 @@ from pinn_apps.reconstruction.fitting.problem import scaled_box
 from pinn_apps.reconstruction.fitting.scales import Scales
 from pinn_apps.reconstruction.kept_readings import KeptReadings
 from pinn_apps.reconstruction.measurements import COMPONENTS
+from pinn_apps.reconstruction.output.grids import middle_time
 from pinn_apps.reconstruction.output.statistics import Span, spectra, time_statistics
 from pinn_apps.reconstruction.pooling import stress_names
 from pinn_apps.reconstruction.recipe import ReconstructionRecipe
@@ -41,6 +42,8 @@ _GAUGE_POINTS = 2048
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ReconstructedFlow(Assessment):
     """In the units of the readings. Points hold `region.coordinates`: space, then time."""
+
+    kind: ClassVar[str] = "reconstruction"  # of its stored model
 
     settings: ReconstructionSettings
     recipe: ReconstructionRecipe
@@ -77,6 +80,15 @@ class ReconstructedFlow(Assessment):
     def sensors(self) -> np.ndarray:
         """Their positions; of dense or moving ones, a sample."""
         return self.error_map.sensors * self.scales.length + self.scales.origin[: self.region.space]
+
+    @property
+    def middle_time(self) -> float | None:
+        """The time that figures show by default."""
+        return middle_time(self.region)
+
+    def windows_at(self, time: float | None) -> tuple[ReconstructedFlow, ...]:
+        """The fits that make up the flow at a time, with their own verdicts. One network is its own."""
+        return (self,)
 
     def evaluate(self, points: ArrayLike) -> dict[str, np.ndarray]:
         """Each of `quantities`. It is NaN in a body or a mask, and clearly outside the box or the record."""
@@ -188,7 +200,7 @@ class ReconstructedFlow(Assessment):
     def save(self, folder: storage.PathLike) -> None:
         """The model, which `pinn_apps.load` opens, then the settings, the tables and `result.json`."""
         facts, arrays = self._stored()
-        storage.write_model(folder, "reconstruction", facts, arrays)
+        storage.write_model(folder, self.kind, facts, arrays)
         storage.write_json(
             Path(folder) / "settings.json", {key: facts[key] for key in ("settings", "recipe")}
         )

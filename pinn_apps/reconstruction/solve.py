@@ -20,6 +20,11 @@ from pinn_apps.reconstruction.recipe import ReconstructionRecipe
 from pinn_apps.reconstruction.sensors.holdout import HoldOut
 from pinn_apps.reconstruction.settings import ReconstructionSettings
 from pinn_apps.reconstruction.trust.assessment import assess
+from pinn_apps.reconstruction.windows.flow import WindowedFlow
+from pinn_apps.reconstruction.windows.plan import checked_length, plan
+from pinn_apps.reconstruction.windows.run import fit_windows
+from pinn_apps.reconstruction.windows.training import Training
+from pinn_apps.studies.workers import require_valid
 from pinn_apps.training.session import choose_device, session
 
 _GPU_WORK = 2e7  # points times weights; a smaller step is mostly overhead, which a GPU does not shorten
@@ -34,6 +39,10 @@ def reconstruct(
     seed: int = 0,
     strict: bool = True,
     start: ReconstructedFlow | PathLike | None = None,
+    window: float | str = "auto",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    checkpoints: PathLike | None = None,
     **settings: Any,
 ) -> ReconstructedFlow:
     """The whole flow and its pressure. `settings` are those of `ReconstructionSettings`; `nu` is required.
@@ -41,11 +50,15 @@ def reconstruct(
     `start` is an earlier run of the same problem. An interrupted one goes on from where it stopped, one that
     failed its checks is trained again from its weights, and one that passed them is returned as it is.
     `recipe` is by default that of `start`, or else `fast`.
+    A record that one network cannot hold is fitted in overlapping windows; `window` is their length in time,
+    `auto` or `none`. They run on `workers` processes (one a core; 0 is this one) or at a Dask `scheduler`.
+    Each is kept in the folder `checkpoints` as it finishes, so that the same call goes on after a crash.
     Raises `UntrustedResult` if the velocity fails its checks, unless `strict` is false, and `Interrupted` on
     Ctrl-C. The pressure has a verdict of its own, `pressure_trusted`.
     """
     started = time.perf_counter()
     checked = ReconstructionSettings.checked(settings)
+    require_valid(workers, scheduler)
     if checked.missing:
         raise InputError("nu is missing: give the kinematic viscosity, or learn")
     if start is not None and not isinstance(start, ReconstructedFlow):
@@ -61,10 +74,22 @@ def reconstruct(
             raise InputError("the run to go on from has other readings or settings")
         if start.recipe != recipe:
             raise InputError("the run to go on from has another recipe")
-        if start.status == "ok":
-            return start
+    earlier = start if isinstance(start, WindowedFlow) else None
+    windows = () if earlier is None else earlier.record.plan
+    if start is None:
+        windows = plan(case, recipe, window)
+    elif checked_length(window) != "auto" and plan(case, recipe, window) != windows:
+        raise InputError("the run to go on from has other windows")
+    elif start.status == "ok":
+        return start
 
-    flow = fit(case, recipe, callbacks, device, seed, start, started)
+    if windows:
+        training = Training(recipe, tuple(callbacks), device, seed)
+        flow: ReconstructedFlow = fit_windows(
+            case, windows, training, earlier, started, workers, scheduler, checkpoints
+        )
+    else:
+        flow = fit(case, recipe, callbacks, device, seed, start, started)
     if strict and flow.doubt:
         raise UntrustedResult(flow.doubt, flow)
     return flow

@@ -28,11 +28,12 @@ class Job(NamedTuple):
     work: Callable[[], Outcome]
 
 
-def run_jobs(jobs: Iterable[Job], store: Store, workers: Workers) -> Iterator[tuple[str, Outcome]]:
+def run_jobs(jobs: Iterable[Job | None], store: Store, workers: Workers) -> Iterator[tuple[str, Outcome]]:
     """The key and outcome of each job as it finishes, already stored.
 
-    A job is drawn only when a worker is free, so it may build on those yielded before. One that raises, or
-    keeps killing its worker, gives a failed outcome. That is not stored: the next run tries it again.
+    A job is drawn only when a worker is free, so it may build on those yielded before; None in its place
+    means that the next must wait for one that is running. One that raises, or keeps killing its worker,
+    gives a failed outcome. That is not stored: the next run tries it again.
     """
     waiting = iter(jobs)
     running: dict[Future[Outcome], tuple[Job, int]] = {}

@@ -59,7 +59,7 @@ def middle_time(region: Region) -> float | None:
 def coarse_velocity(flow: ReconstructedFlow) -> np.ndarray:
     """As [node, component], across the fluid halfway through the record."""
     region = flow.region
-    values = flow.evaluate(Grid.over(region, range(region.space), 1000, {}).points(middle_time(region)))
+    values = flow.evaluate(Grid.over(region, range(region.space), 1000, {}).points(flow.middle_time))
     velocity = np.column_stack([values[name] for name in flow.quantities[: region.space]])
     return velocity[np.isfinite(velocity).all(1)]
 

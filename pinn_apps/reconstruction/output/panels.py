@@ -85,9 +85,11 @@ def at(flow: ReconstructedFlow, axis: int, value: float) -> str:
 
 def heading(flow: ReconstructedFlow, subject: str, time: float | None, of_pressure: bool = False) -> str:
     when = "" if time is None else f" at {at(flow, flow.region.space, time)}"
-    if flow.doubt:
+    fits = flow.windows_at(time)
+    if any(fit.doubt for fit in fits):
         return f"{subject}{when} (not to be trusted)"
-    return subject + when + (" (pressure not trusted)" if of_pressure and not flow.pressure_trusted else "")
+    doubted = of_pressure and not all(fit.pressure_trusted for fit in fits)
+    return subject + when + (" (pressure not trusted)" if doubted else "")
 
 
 def stacked(parts: Sequence[Panel]) -> Rows:

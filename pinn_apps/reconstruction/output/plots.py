@@ -15,8 +15,10 @@ from pinn_apps.errors import InputError
 from pinn_apps.io import figures, storage
 from pinn_apps.reconstruction.output import panels
 from pinn_apps.reconstruction.output.fit import draw_fit
-from pinn_apps.reconstruction.output.grids import Grid, coarse_velocity, frame_times, middle_time
+from pinn_apps.reconstruction.output.grids import Grid, coarse_velocity, frame_times
 from pinn_apps.reconstruction.output.panels import Panel, Rows, Scale, labelled
+from pinn_apps.reconstruction.windows.figure import draw_windows
+from pinn_apps.reconstruction.windows.flow import WindowedFlow
 
 if TYPE_CHECKING:
     from pinn_apps.reconstruction.flow import ReconstructedFlow
@@ -33,8 +35,11 @@ _SAMPLE_TIMES = 5
 def draw_figures(flow: ReconstructedFlow, folder: storage.PathLike, time: float | None = None) -> None:
     """The fields at `time` (mid-record), their expected errors, the fit, and the training history."""
     folder, view = Path(folder), _View(flow, _NODES)
-    time = middle_time(flow.region) if time is None or flow.region.steady else time
-    over = "" if flow.region.steady else ", over the record"
+    time = flow.middle_time if time is None or flow.region.steady else time
+    over, errors, around = "" if flow.region.steady else ", over the record", view, None
+    if isinstance(flow, WindowedFlow):
+        over, errors, around = ", over the window", _View(flow.windows_at(time)[0], _NODES), time
+        draw_windows(flow, folder / "windows.png")
 
     def draw(name: str, subject: str, when: float | None, rows: Rows) -> None:
         heading = panels.heading(flow, subject, when, of_pressure=name.startswith("pressure"))
@@ -42,12 +47,15 @@ def draw_figures(flow: ReconstructedFlow, folder: storage.PathLike, time: float 
 
     draw("velocity", "Velocity", time, view.velocity(time))
     draw("vorticity", "Vorticity", time, view.vorticity(time))
-    draw("uncertainty", f"Expected error in velocity{over}", None, view.uncertainty())
+    draw("uncertainty", f"Expected error in velocity{over}", around, errors.uncertainty())
     if "p" in flow.quantities:
         draw("pressure", f"Pressure for density {flow.settings.rho:g}", time, view.pressure(time))
     if flow.pressure_error is not None:
         draw(
-            "pressure_uncertainty", f"Expected error in pressure{over}", None, view.pressure_uncertainty(time)
+            "pressure_uncertainty",
+            f"Expected error in pressure{over}",
+            around,
+            errors.pressure_uncertainty(time),
         )
     if flow.region.space == 2 and (stresses := view.stresses(time)):
         draw("stresses", "Reynolds stresses", time, panels.stacked(stresses))
@@ -115,7 +123,7 @@ class _View:
         stations = [start + fraction * (end - start) for fraction in STATIONS]
         self.cuts = [Grid.over(region, (across, up), nodes, {self.axial: place}) for place in stations]
         # The cut along the flow passes through the middle of the wake, where the flow is least like the rest.
-        points = self.cuts[0].points(middle_time(region))
+        points = self.cuts[0].points(flow.middle_time)
         axial = flow.evaluate(points)[flow.quantities[self.axial]]
         core = points[np.nan_to_num(np.abs(axial - np.median(velocity[:, self.axial]))).argmax(), across]
         self.cuts.append(Grid.over(region, sorted((self.axial, up)), 2 * nodes, {across: core}))

@@ -12,7 +12,7 @@ from PIL import Image, ImageSequence
 from geometry.wake.body import Body
 from pinn_apps.reconstruction.output import panels
 from pinn_apps.reconstruction.output.comparison import draw_comparison
-from pinn_apps.reconstruction.output.grids import Grid
+from pinn_apps.reconstruction.output.grids import Grid, middle_time
 from pinn_apps.reconstruction.output.plots import animate, draw_figures
 from pinn_apps.reconstruction.output.vtk import write_vtk
 from pinn_apps.reconstruction.sensors.region import Region
@@ -29,8 +29,10 @@ def known_flow(low, high, space, body=None, pressure=True):
         points = np.where(region.fluid(points)[:, None], points, np.nan)
         return dict(zip(quantities, [*points.T[:space], points[:, -1]], strict=False))
 
-    return SimpleNamespace(
+    flow = SimpleNamespace(
         region=region,
+        middle_time=middle_time(region),
+        windows_at=lambda time: (flow,),
         quantities=quantities,
         evaluate=evaluate,
         vorticity=lambda points: points[:, 0] if space == 2 else points[:, :3],
@@ -49,6 +51,7 @@ def known_flow(low, high, space, body=None, pressure=True):
         stresses=lambda points: {},
         kept=SimpleNamespace(sample={}),
     )
+    return flow
 
 
 def test_a_vtk_series_has_its_times_and_leaves_out_the_body(tmp_path):

@@ -1,0 +1,1 @@
+"""Records too long for one network, fitted in overlapping windows of time."""
