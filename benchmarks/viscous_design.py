@@ -35,7 +35,7 @@ def design(folder: Path, row: dict) -> None:
 
 def slopes_and_differences(angle: float, controls: list[int], size: float = 0.25) -> tuple[np.ndarray, ...]:
     """The changes of loss and of exit angle between steps of `size` either way: modelled, and solved."""
-    # A default solve settles to 0.02 degrees, which is a fifth of some of these changes.
+    # A default solve settles to 0.04 degrees, which is a good part of some of these changes.
     row = ROW | {"inlet_angle": angle, "recipe": {"coupling": {"settling_slack": 0.3}}}
     flow = pinn_apps.solve_cascade(START, **row)
     shape = Shape.of(flow.case.section)

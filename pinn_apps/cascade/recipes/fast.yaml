@@ -22,7 +22,7 @@ coupling:
   brief_steps: 4
   final_within: 5
   final_below_mach: 0.7
-  settling_slack: 3
+  settling_slack: 5
 
 # Each stage runs only while the checks fail.
 stages:

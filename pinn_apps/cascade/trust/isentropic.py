@@ -25,6 +25,11 @@ LIMITS = {
     "passage_flow": 2e-4,
     "force_balance": 4e-4,
 }
+# Boundary layers are known far less closely than that, so the flow outside them has wider local limits.
+DISPLACED_LIMITS = LIMITS | {name: 3 * LIMITS[name] for name in ("residual", "wall_flow", "force_balance")}
+# Where a displacement leaves the wall at more than this angle, in radians, the flow within this many chords
+# of it lies inside a bubble. It is only the outer flow's continuation, and may overshoot.
+_STEEP_BLOWING, _BUBBLE_HEIGHT = 0.05, 0.01
 _FRESH_POINTS, _GATES = 800, 10
 _RESIDUAL_CAP = 0.025  # so that a few points in a hairline layer on a rough wall do not rule
 _ALONG_CHORD = 0.25  # the wall's force that way is the suction on a thin nose, which converges last
@@ -59,9 +64,11 @@ class IsentropicChecker:
     def __init__(self, net: CascadeNetwork) -> None:
         self.net, self._survey = net, Surveyor(net)
         x = CascadeChannel(net.case.row).random_points(_FRESH_POINTS, "Sobol")
-        self._points = net.encode_points(to_complex(x), derivatives=True)
+        self._z = to_complex(x)
+        self._points = net.encode_points(self._z, derivatives=True)
         self._length = local_length(net.case.row, x)
         self._x = net.tensor(x)
+        self._limits = LIMITS if net.case.displacement is None else DISPLACED_LIMITS
         self._gates = Gates.across(net.case, _GATES)
         self._gate_points = net.encode_points(self._gates.points.ravel()) if self._gates.points.size else None
         # A choked solve bends its exit angle to let the mass through, so the incompressible angle is used.
@@ -107,12 +114,18 @@ class IsentropicChecker:
             "passage_flow": self._passage_flow(inlet) / head,
             "force_balance": np.hypot(_ALONG_CHORD * mismatch.real, mismatch.imag) / head,
         }
-        peak_mach = max(state.mach.max() for state in (wall, inner, inlet, outlet))
+        peak_mach = max(self._highest_mach(survey, inner), inlet.mach.max(), outlet.mach.max())
         figures = {name: float(value) for name, value in checks.items()}
-        verdict = IsentropicVerdict(figures, LIMITS, float(peak_mach), self._choke_ratio, survey)
+        verdict = IsentropicVerdict(figures, self._limits, float(peak_mach), self._choke_ratio, survey)
         if verdict.status == "unconverged" and self._least_peak:
             return replace(verdict, peak_mach=self._least_peak)
         return verdict
+
+    def _highest_mach(self, survey: Survey, inner: State) -> float:
+        """On the wall and in the passage, outside any bubble."""
+        steep = survey.blowing > _STEEP_BLOWING * survey.wall.speed
+        outside = abs(self._z[:, None] - survey.wall_points[steep]).min(1, initial=np.inf) > _BUBBLE_HEIGHT
+        return np.r_[survey.wall.mach[~steep], inner.mach[outside]].max()
 
     def _passage_flow(self, inlet: State) -> float:
         """Half the error in pressure that the wrong mass flow through the gates would make."""

@@ -54,6 +54,10 @@ class CoupledFlow:
         )
         return Survey(self.case, points, steps, state, inlet, mixed, friction + suction * self.panels.leaving)
 
+    @property
+    def peak_mach(self) -> float:
+        return float(self.survey.wall.mach.max())
+
     def wall_pressure(self, t: np.ndarray) -> np.ndarray:
         """At contour parameters."""
         speed = scipy.interpolate.CubicSpline(

@@ -22,6 +22,9 @@ from pinn_apps.cascade.viscous.panels import Panels
 from pinn_apps.cascade.viscous.smoothing import Smoothing
 from pinn_apps.errors import InputError
 
+# The layers' edge Mach number past which an isentropic network gives way, even if its own flow is subsonic.
+_HOLDS_A_SHOCK = 1.05
+
 
 def solve_viscous(
     case: CascadeCase,
@@ -51,6 +54,11 @@ def solve_viscous(
             solution = problem(outer, brief).solve(callbacks, weights, cold, solution)
         flow, weights = layers.on(solution), solution.net.weights()
         found, displaced = layers.checked(flow)
+        if final and displaced and not holds_shocks(weights) and flow.peak_mach > _HOLDS_A_SHOCK:
+            if recipe.shocks is not False and not solution.cut_short and index < coupling.passes:
+                full, weights, outer = full.for_shocks(), None, displaced
+                continue
+            solution = replace(solution, verdict=replace(solution.verdict, peak_mach=flow.peak_mach))
         mismatch = max(found[name] / checks.LIMITS[name] for name in checks.COUPLING)
         hopeless = displaced is None or solution.verdict.status in ("choked", "transonic")
         if solution.cut_short or (final and (hopeless or mismatch <= 1)):
@@ -112,7 +120,7 @@ def _viscous(outer: Solution, flow: CoupledFlow, found: Mapping[str, float]) -> 
     verdict = checks.ViscousVerdict(
         checks={**inner.checks, **found},
         limits={**inner.limits, **checks.LIMITS},
-        peak_mach=float(survey.wall.mach.max()) if solved and inner.status == "ok" else inner.peak_mach,
+        peak_mach=flow.peak_mach if solved and inner.status == "ok" else inner.peak_mach,
         choke_ratio=inner.choke_ratio,
         survey=survey,
         outer=inner,

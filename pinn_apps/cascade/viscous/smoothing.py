@@ -11,7 +11,7 @@ from pinn_apps.cascade.viscous.panels import Panels
 
 _NEAR_TAIL = 0.1  # chords, over which the match counts for less and less
 _BY_NODE = 3  # a node counts for this many mean panels besides its own, so that the short nose is matched
-_STIFFNESS = 0.05  # against uneven coefficients
+_STIFFNESS = 0.02  # against uneven coefficients
 _EXACTLY = 1e3  # the weight of the exit velocity
 
 

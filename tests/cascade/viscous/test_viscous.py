@@ -122,6 +122,18 @@ def test_a_circular_nose_has_a_short_bubble_and_does_not_stall():
     assert 0 < flow.bubble_start_upper < flow.bubble_end_upper < 0.05
 
 
+def test_the_edge_of_a_nose_bubble_says_whether_the_flow_is_supersonic():
+    blade = {"family": "dca", "inlet_metal_angle": 50, "exit_metal_angle": 20}
+    row = {"solidity": 1.3, "inlet_angle": 52, "avdr": 1.1, "reynolds": 8e5, "viscous": True}
+    below, above = (
+        pinn_apps.solve_cascade(blade, inlet_mach=mach, recipe={"shocks": False}, strict=False, **row)
+        for mach in (0.45, 0.6)
+    )
+    assert (below.status, above.status) == ("ok", "transonic")
+    assert below.peak_mach == pytest.approx(below.boundary_layer["edge_mach"].max())
+    assert above.peak_mach >= above.boundary_layer["edge_mach"].max() - 1e-9 > 1.05
+
+
 def test_stall_is_flagged_on_its_side_and_deep_stall_is_never_ok():
     row = {"solidity": 1, "inlet_angle": 60, "reynolds": 2.45e5, "strict": False, **SLOW}
     positive, negative, deep = (
