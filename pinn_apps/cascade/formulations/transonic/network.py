@@ -77,7 +77,10 @@ class TransonicNetwork(CascadeNetwork):
 
     @property
     def silent_kinks(self) -> list[int]:
-        return [kink for kink in range(KINKS) if self.layers[-1][-1, kink - KINKS] < _SILENT / 2]
+        """Those whose level is far below zero everywhere. Training can take a live one's bias as low."""
+        levels = self.layers[-1].data[:, -KINKS:]
+        highest = levels[-1] + levels[:-1].abs().sum(0)
+        return [kink for kink in range(KINKS) if highest[kink] < _SILENT / 2]
 
     def place_kink(self, kink: int, level: np.ndarray) -> None:
         """Give a kink's level these weights on the last hidden layer. Its amplitudes start from zero."""
