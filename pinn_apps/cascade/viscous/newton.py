@@ -79,6 +79,9 @@ def _iterate(layers: Layers, iterations: int, tactic: Tactic, tolerance: float) 
             step = newton_step(layers)
         except np.linalg.LinAlgError:
             return Attempt(layers, np.inf, iteration)
+        # A wake that fast flow has filled rests on its floor, and what would take it lower is no change.
+        shape = LOG_SHAPE, slice(outer.on_wall, None)
+        step[shape] = np.maximum(step[shape], _FULLEST_WAKE - layers.state[shape])
         safe = np.full_like(step, _MOST_CHANGE)
         safe[GROWTH, layers.regime == LAMINAR] = np.inf  # n is summed afresh
         safe[SPEED] = _MOST_SPEED_CHANGE * outer.speed
