@@ -125,15 +125,16 @@ def run(
         early = case.notes
         _say([*early, f"the record is fitted in {len(spans)} windows"] if spans and not start else early)
         del case  # it may hold a copy of millions of readings
-        options = dict(settings) | _windows.options(args, folder)
-        solve = functools.partial(pinn_apps.reconstruct, measurements, start=start, **options)
-        flow, interrupted = _command.trained(args, solve)
+        solve = functools.partial(pinn_apps.reconstruct, measurements, start=start, **dict(settings))
+        with _windows.options(args, folder) as options:
+            flow, interrupted = _command.trained(args, functools.partial(solve, **options))
         _say(note for note in flow.notes if note not in early)
 
         # A finished run keeps its files, and gains those that it lacks.
         with (_run_files.adding if flow is start else _run_files.replacing)(folder, given) as stage:
             flow.save(stage)
-        _windows.remove_checkpoints(folder)
+        if not interrupted:
+            _windows.remove_checkpoints(folder)
         errors = {}
         with _run_files.adding(folder, given) as stage:
             if truth is not None:

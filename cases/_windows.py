@@ -1,12 +1,14 @@
 """The options of a long record's windows, which the reconstruction commands share."""
 
 import argparse
+import contextlib
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cases import _command, _studies
+from pinn_apps.io.storage import MODEL_FILE
 
 if TYPE_CHECKING:
     from pinn_apps.reconstruction.case import ReconstructionCase
@@ -37,13 +39,18 @@ def spans(args: argparse.Namespace, case: ReconstructionCase) -> list[tuple[floa
     return [(window.start, window.end) for window in windows]
 
 
-def options(args: argparse.Namespace, folder: Path) -> dict[str, Any]:
+@contextlib.contextmanager
+def options(args: argparse.Namespace, folder: Path) -> Iterator[dict[str, Any]]:
+    """For the block that trains. If no window finishes, it leaves nothing in the folder."""
     given = {name: getattr(args, name) for name in ("window", "workers", "scheduler")}
-    return given | {"checkpoints": folder / _CHECKPOINTS}
+    try:
+        yield given | {"checkpoints": folder / _CHECKPOINTS}
+    finally:
+        if not any((folder / _CHECKPOINTS).rglob(MODEL_FILE)):
+            remove_checkpoints(folder)
 
 
 def remove_checkpoints(folder: Path) -> None:
-    """Once the saved model holds every window that finished."""
     shutil.rmtree(folder / _CHECKPOINTS, ignore_errors=True)
 
 

@@ -20,6 +20,7 @@ from pinn_apps.reconstruction.windows import blend, verdict
 from pinn_apps.reconstruction.windows.history import ThinnedHistory
 from pinn_apps.reconstruction.windows.plan import Window
 from pinn_apps.reconstruction.windows.record import Record
+from pinn_apps.reconstruction.windows.regions import whole_of
 
 Fields = dict[str, np.ndarray]
 
@@ -46,15 +47,14 @@ class WindowedFlow(ReconstructedFlow):
     def of(cls, record: Record, fits: Mapping[int, ReconstructedFlow]) -> Self:
         joined, plan = verdict.reconciled(record, fits), record.plan
         windows = tuple(joined.values())
-        region, outliers = windows[0].region, _outliers(windows)
-        low, high = np.append(region.low[:-1], plan[0].start), np.append(region.high[:-1], plan[-1].end)
+        outliers = _outliers(windows)
         learned = [window.viscosity_history for window in windows if window.viscosity_history is not None]
         return cls(
             **verdict.summary(record, joined),
             outliers=len(outliers["x"]),
             settings=windows[0].settings.model_copy(update={"budget": record.budget}),
             recipe=windows[0].recipe,
-            region=dataclasses.replace(region, low=low, high=high),
+            region=whole_of([window.region for window in windows], plan[0].start, plan[-1].end),
             history=ThinnedHistory.joined([each.history for each in windows], [i + 1 for i in joined]),
             viscosity_history=np.concatenate(learned) if learned else None,
             progress=(len(fits) + len(record.failures)) / len(plan),

@@ -1,7 +1,6 @@
 """Whether a record needs windows, and where they lie. Light to import."""
 
 import math
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -88,13 +87,6 @@ def plan(case: ReconstructionCase, recipe: ReconstructionRecipe, window: Any = "
             "reconstruct it in parts, or give a longer window"
         )
     return tuple(windows) if len(windows) > 1 else ()
-
-
-def within(case: ReconstructionCase, window: Window, rows: np.ndarray) -> ReconstructionCase:
-    """The case of one window, which holds those `rows` of the readings and no others."""
-    readings, region = case.in_fluid.take(rows), case.region
-    low, high = np.append(region.low[:-1], window.start), np.append(region.high[:-1], window.end)
-    return replace(case, given=readings, in_fluid=readings, region=replace(region, low=low, high=high))
 
 
 def _capacity(change: Change, duration: float, tuning: WindowTuning) -> float:

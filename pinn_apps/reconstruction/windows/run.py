@@ -6,7 +6,7 @@ import functools
 import itertools
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,9 @@ from pinn_apps.reconstruction.flow import ReconstructedFlow
 from pinn_apps.reconstruction.kept_readings import Columns, KeptReadings
 from pinn_apps.reconstruction.windows import verdict
 from pinn_apps.reconstruction.windows.flow import WindowedFlow, stored_window
-from pinn_apps.reconstruction.windows.plan import Window, within
+from pinn_apps.reconstruction.windows.plan import Window
 from pinn_apps.reconstruction.windows.record import Record, Seam
+from pinn_apps.reconstruction.windows.regions import part_of
 from pinn_apps.reconstruction.windows.training import Training
 from pinn_apps.reconstruction.windows.warm_start import carried_on
 from pinn_apps.studies import user_callbacks
@@ -74,9 +75,9 @@ def fit_windows(
         budget=case.settings.budget,
         samples=len(case.given),
         dropped=case.given.dropped,
-        notes=case.notes + verdict.gauge_notes(fits),
+        notes=case.notes + _left_out(case, plan) + verdict.gauge_notes(fits),
         solve_seconds=time.perf_counter() - started,
-        sample=_sound_sample(case, fits),
+        sample=_sound_sample(case, [plan[index] for index in sorted(fits)], fits),
     )
     flow = WindowedFlow.of(record, fits)
     if interrupted:
@@ -149,7 +150,9 @@ class _Schedule:
             np.searchsorted(self._times, window.start),
             np.searchsorted(self._times, window.end, "right"),
         )
-        case, weights = within(self.case, window, np.sort(self._order[first:last])), None
+        readings = self.case.in_fluid.take(np.sort(self._order[first:last]))
+        region, weights = part_of(self.case.region, window.start, window.end), None
+        case = dataclasses.replace(self.case, given=readings, in_fluid=readings, region=region)
         if again is not None:
             again = dataclasses.replace(again, history=History())
         elif window.follows and before is not None and not before.doubt:
@@ -161,14 +164,22 @@ class _Schedule:
         return Job(key, functools.partial(self.training, case, weights, again))
 
 
-def _sound_sample(case: ReconstructionCase, fits: Mapping[int, ReconstructedFlow]) -> Columns:
+def _covered(case: ReconstructionCase, windows: Sequence[Window]) -> np.ndarray:
+    """Which of the readings lie in one of these."""
+    times, (starts, ends, _) = case.readings.points[:, -1], np.array(windows).T
+    return np.searchsorted(starts, times, "right") > np.searchsorted(ends, times)
+
+
+def _left_out(case: ReconstructionCase, plan: Sequence[Window]) -> list[str]:
+    count = np.count_nonzero(~_covered(case, plan))
+    return [f"{count} readings are too far in time from the others to be used"] if count else []
+
+
+def _sound_sample(
+    case: ReconstructionCase, fitted: Sequence[Window], fits: Mapping[int, ReconstructedFlow]
+) -> Columns:
     """Of the readings in the windows that were fitted, less those that a window found spurious."""
-    points = case.readings.points
-    spans = np.array([(fit.region.low[-1], fit.region.high[-1]) for _, fit in sorted(fits.items())])
-    covered = np.searchsorted(spans[:, 0], points[:, -1], "right") > np.searchsorted(
-        spans[:, 1], points[:, -1]
-    )
-    columns, axes = KeptReadings.of(case, ~covered).sample, case.region.coordinates
+    columns, axes = KeptReadings.of(case, ~_covered(case, fitted)).sample, case.region.coordinates
     spurious = pd.concat([pd.DataFrame(fit.kept.outliers)[list(axes)] for fit in fits.values()])
     sound = ~pd.MultiIndex.from_arrays([columns[axis] for axis in axes]).isin(
         pd.MultiIndex.from_frame(spurious)

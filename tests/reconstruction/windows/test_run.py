@@ -122,6 +122,9 @@ def test_the_command_checks_survives_a_crash_and_writes_everything(columns, opti
         np.array([[0, 1.95], [4.05, 6]])
     )
 
+    assert reconstruct.main([*command[:-6], "--scheduler", " ", *command[-2:]]) == 2
+    assert not out.exists()
+
     fits.stops = {2: SystemExit}
     with pytest.raises(SystemExit):
         reconstruct.main(command)
