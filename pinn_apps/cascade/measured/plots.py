@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pinn_apps.cascade.flow import CascadeFlow
+from pinn_apps.cascade.output.abscissa import Abscissa
 from pinn_apps.io import storage
 from pinn_apps.io.figures import figure
 
@@ -29,12 +30,12 @@ def score(results: Mapping[str, Any]) -> str:
 
 
 def draw_taps(
-    cp_axes: Any, mach_axes: Any, flow: CascadeFlow, colours: tuple[str, str] = ("C0", "C1")
+    cp_axes: Any, mach_axes: Any, abscissa: Abscissa, colours: tuple[str, str] = ("C0", "C1")
 ) -> None:
     """`colours` are for the upper and the lower side. A flow without taps draws nothing."""
-    if not (taps := flow.measured):
+    if not (taps := abscissa.flow.measured):
         return
-    along = ((np.array(taps["x"]) + 1j * np.array(taps["y"])) / flow.case.row.direction).real
+    along = abscissa(taps["x"], taps["y"])
     for side, colour, marker in zip(("upper", "lower"), colours, "os", strict=True):
         chosen = np.array(taps["side"]) == side
         for axes, name in (cp_axes, "cp"), (mach_axes, "isentropic_mach"):
@@ -47,22 +48,24 @@ def draw_runs(flows: Mapping[str, CascadeFlow], path: storage.PathLike) -> None:
     with figure(path, 13, 4.2 + 0.22 * len(flows)) as drawn:
         blades, cp_axes, mach_axes = drawn.subplots(1, 3, width_ratios=[0.7, 1, 1])
         lines, labels, seen = [], [], []
+        axial = all(flow.accelerates for flow in flows.values())
         for index, (label, flow) in enumerate(flows.items()):
             colour = f"C{index % 10}"
             style = {"color": colour, "linestyle": ("-", "--", ":")[index // 10 % 3], "linewidth": 1.2}
             z = flow.case.section.outline() * flow.case.row.direction
-            along, mach = flow.mach_along_chord()
+            surface, abscissa = flow.surface(), Abscissa(flow, axial)
+            along = abscissa(surface["x"], surface["y"])
             blades.plot(np.r_[z, z[0]].real, np.r_[z, z[0]].imag, **style)
-            cp_axes.plot(along, flow.surface()["cp"], **style)
-            lines += mach_axes.plot(along, mach, **style)
+            cp_axes.plot(along, surface["cp"], **style)
+            lines += mach_axes.plot(along, surface["isentropic_mach"], **style)
             labels.append(_label(label, flow))
             if (taps := flow.measured) and taps["measured"] not in seen:
                 seen.append(taps["measured"])
                 sharing = sum((each.measured or {}).get("measured") == seen[-1] for each in flows.values())
-                draw_taps(cp_axes, mach_axes, flow, ("k", "k") if sharing > 1 else (colour, colour))
+                draw_taps(cp_axes, mach_axes, abscissa, ("k", "k") if sharing > 1 else (colour, colour))
         blades.set(aspect="equal", adjustable="datalim", xlabel="x / chord", ylabel="y / chord")
         for axes, name in (cp_axes, "$C_p$"), (mach_axes, "isentropic Mach number"):
-            axes.set(xlabel="distance along the chord", ylabel=name)
+            axes.set(xlabel=abscissa.label, ylabel=name)
             axes.grid()
         cp_axes.invert_yaxis()
         mach_axes.set_ylim(bottom=0)

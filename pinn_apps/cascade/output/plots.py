@@ -9,6 +9,7 @@ from matplotlib.tri import Triangulation
 
 from pinn_apps.cascade.flow import CascadeFlow
 from pinn_apps.cascade.measured.plots import draw_taps, score
+from pinn_apps.cascade.output.abscissa import Abscissa
 from pinn_apps.cascade.output.field_mesh import FieldMesh
 from pinn_apps.cascade.output.layer_plot import draw_layers
 from pinn_apps.cascade.output.row_plot import draw_blades, title
@@ -51,24 +52,23 @@ def draw_fields(mesh: FieldMesh, path: storage.PathLike) -> None:
 
 
 def draw_surface(flow: CascadeFlow, path: storage.PathLike) -> None:
-    """Pressure coefficient and isentropic Mach number along the chord."""
-    along, mach = flow.mach_along_chord()
-    nose = len(along) // 2
+    """Pressure coefficient and isentropic Mach number."""
+    surface, abscissa = flow.surface(), Abscissa(flow, flow.accelerates)
+    along, mach = abscissa(surface["x"], surface["y"]), surface["isentropic_mach"]
+    front = int(along.argmin())
     with figure(path, 10, 4, _heading(flow)) as drawn:
         left, right = drawn.subplots(1, 2)
-        for axes, values, label in (
-            (left, flow.surface()["cp"], "$C_p$"),
-            (right, mach, "isentropic Mach number"),
-        ):
-            for side, part in ("upper", slice(nose, None)), ("lower", slice(nose, None, -1)):
+        for axes, values, label in (left, surface["cp"], "$C_p$"), (right, mach, "isentropic Mach number"):
+            for side, part in ("upper", slice(front, None)), ("lower", slice(front, None, -1)):
                 axes.plot(along[part], values[part], label=f"{side} side")
-                _mark_layer(axes, flow, side, along[part], values[part])
-            axes.set(xlabel="distance along the chord", ylabel=label)
+            for side in "upper", "lower":
+                _mark_layer(axes, flow, side, along, values)
+            axes.set(xlabel=abscissa.label, ylabel=label)
             axes.grid()
         if mach.max() > 1:
             right.axhline(1, color="r", linewidth=0.8, linestyle="--")
         if flow.measured:
-            draw_taps(left, right, flow)
+            draw_taps(left, right, abscissa)
             right.set_title(f"Taps: {score(flow.results)}", fontsize=9)
         left.invert_yaxis()
         entries = dict(zip(*left.get_legend_handles_labels()[::-1], strict=True))
@@ -78,14 +78,16 @@ def draw_surface(flow: CascadeFlow, path: storage.PathLike) -> None:
 
 def _mark_layer(axes: Any, flow: CascadeFlow, side: str, along: np.ndarray, values: np.ndarray) -> None:
     """Of an inviscid flow, only the separation that the estimate expects."""
-    front = along.argmin()
-    along, values = np.maximum.accumulate(along[front:]), values[front:]
+    chordwise = flow.mach_along_chord()[0]
+    part = slice(chordwise.argmin(), None, 1 if side == "upper" else -1)
+    chordwise = np.maximum.accumulate(chordwise[part])
 
     def mark(start: str, end: str | None, *style: str, **options: Any) -> None:
-        first, last = flow.results[f"{start}_{side}"], flow.results[f"{end}_{side}"] if end else along[-1]
+        first, last = flow.results[f"{start}_{side}"], flow.results[f"{end}_{side}"] if end else chordwise[-1]
         if first is not None:
             places = np.linspace(first, last, 1 if start == end else 60)
-            axes.plot(places, np.interp(places, along, values), *style, **options)
+            x, y = (np.interp(places, chordwise, each[part]) for each in (along, values))
+            axes.plot(x, y, *style, **options)
 
     if flow.boundary_layer is None:
         mark("separation", "separation", "kx", label="estimated separation")
