@@ -9,6 +9,7 @@ from pinn_apps.io import storage
 # Each class has `from_stored(facts, arrays)`.
 _KINDS = {
     "cascade": ("pinn_apps.cascade.flow", "CascadeFlow"),
+    "placement": ("pinn_apps.reconstruction.placement.result", "SensorPlacement"),
     "reconstruction": ("pinn_apps.reconstruction.flow", "ReconstructedFlow"),
     "windowed reconstruction": ("pinn_apps.reconstruction.windows.flow", "WindowedFlow"),
 }

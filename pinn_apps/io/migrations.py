@@ -32,6 +32,7 @@ def _separate_verdicts(facts: Facts, arrays: Arrays) -> None:
 
 CHAINS: dict[str, list[Callable[[Facts, Arrays], None]]] = {
     "cascade": [],
+    "placement": [],  # its pilot is a reconstruction, with a format of its own
     "reconstruction": [_separate_verdicts],
 }
 

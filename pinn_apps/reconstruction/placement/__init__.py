@@ -1,0 +1,1 @@
+"""Where to put sensors, so that the reconstruction from them errs least."""
