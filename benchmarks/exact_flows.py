@@ -38,6 +38,19 @@ def rotating_round_cylinder(points: np.ndarray) -> Fields:
     return {"u": -y * turn, "v": x * turn, "p": square / 2 - np.log(square) - 1 / (2 * square)}
 
 
+def shaken_cylinder(points: np.ndarray, amplitude: float = 0.3) -> Fields:
+    """Couette flow round a cylinder of radius 1 that spins at 0.25, all shaken along y as `amplitude` sin t.
+
+    The force on the cylinder is pi times its acceleration, and the moment 2 pi times the viscosity.
+    """
+    x, t = points[:, 0], points[:, 2]
+    y = points[:, 1] - amplitude * np.sin(t)
+    square = x**2 + y**2
+    turn = (1.5 - 1 / square) / 2
+    pressure = (1.125 * square - 1.5 * np.log(square) - 1 / (2 * square)) / 4 + amplitude * np.sin(t) * y
+    return {"u": -y * turn, "v": x * turn + amplitude * np.cos(t), "p": pressure}
+
+
 def lamb_oseen(points: np.ndarray, nu: float, swirl: float = 0.4) -> Fields:
     """One vortex, of core radius 0.5 at t = 0, carried along x by a unit stream."""
     x, y, t = points[:, 0] - points[:, 2], points[:, 1], points[:, 2]

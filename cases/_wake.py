@@ -150,6 +150,8 @@ def run(
     if flow.pressure_doubt and not flow.doubt:
         verdict = "is not to be trusted" if "p" in flow.quantities else "is not given"
         print(f"warning: the pressure {verdict}: {flow.pressure_doubt}", file=sys.stderr)
+    if flow.forces_doubt and not flow.doubt:
+        print(f"warning: the forces are not to be trusted: {flow.forces_doubt}", file=sys.stderr)
     return _command.exit_status(flow.doubt, interrupted)
 
 
@@ -217,11 +219,26 @@ def _summary(flow: ReconstructedFlow, errors: Mapping[str, float]) -> Iterator[t
         yield "estimated error in pressure", _percent(flow.pressure_error)
     else:
         yield "pressure", "not determined"
+    if flow.forces_trusted is not None:
+        yield from _loads(flow)
     for name, error in errors.items():
         if error >= 0:
             yield f"true error, {name.removeprefix('error_').replace('_', ' ')}", _percent(error)
     yield from _windows.summary(flow)
     yield "training", f"{flow.steps:,} steps, {flow.solve_seconds:.0f} s"
+
+
+def _loads(flow: ReconstructedFlow) -> Iterator[tuple[str, str]]:
+    yield "forces", "trusted" if flow.forces_trusted else "NOT trusted"
+    if flow.forces_error is None:
+        return
+    yield "estimated error in forces", _percent(flow.forces_error)
+    table, unit = flow.forces(), " N/m" if flow.units == "SI" else ""
+    for number in np.unique(table["body"]):
+        own = (table["body"] == number) & np.isfinite(table["force_x"])
+        if own.any():
+            x, y = (table[name][own].mean() for name in ("force_x", "force_y"))
+            yield f"mean force on body {number}", f"x {x:.4g}{unit}, y {y:.4g}{unit}"
 
 
 def _percent(fraction: float | None) -> str:

@@ -26,7 +26,7 @@ def make_mesh() -> ng.Mesh:
     geometry.AddRectangle((-25, -30), (35, 30), leftdomain=1, rightdomain=0, bcs=sides)
     geometry.AddRectangle((-2.5, -4), (25, 4), leftdomain=2, rightdomain=1, bc="inner")
     geometry.AddRectangle((-1, -2.6), (9, 2.6), leftdomain=3, rightdomain=2, bc="inner")
-    geometry.AddCircle((0, 0), 0.5, leftdomain=0, rightdomain=3, bc="cylinder", maxh=0.14)
+    geometry.AddCircle((0, 0), 0.5, leftdomain=0, rightdomain=3, bc="body", maxh=0.14)
     geometry.SetDomainMaxH(2, 1.3)
     geometry.SetDomainMaxH(3, 0.36)
     mesh = ng.Mesh(geometry.GenerateMesh(maxh=7.0, grading=0.3))
@@ -37,15 +37,13 @@ def make_mesh() -> ng.Mesh:
 class Stepper:
     """One factorisation, for a given time step and order. The sides slip and the outlet is free."""
 
-    def __init__(self, mesh: ng.Mesh, step: float, order: int) -> None:
+    def __init__(self, mesh: ng.Mesh, step: float, order: int, reynolds: float = REYNOLDS) -> None:
         self.mesh, self.step = mesh, step
-        velocity = ng.VectorH1(
-            mesh, order=order, dirichletx="inlet|cylinder", dirichlety="inlet|side|cylinder"
-        )
+        velocity = ng.VectorH1(mesh, order=order, dirichletx="inlet|body.*", dirichlety="inlet|side|body.*")
         self.space = space = velocity * ng.H1(mesh, order=order - 1)
         (u, p), (v, q) = space.TnT()
         dx = ng.dx(bonus_intorder=2)
-        viscous = ng.InnerProduct(ng.Grad(u), ng.Grad(v)) / REYNOLDS
+        viscous = ng.InnerProduct(ng.Grad(u), ng.Grad(v)) / reynolds
         stokes = viscous + GRAD_DIV * ng.div(u) * ng.div(v) - ng.div(v) * p - ng.div(u) * q
         # The tiny pressure mass lets the factorisation run without pivoting.
         implicit = ng.BilinearForm((1.5 / step * u * v + stokes - 1e-9 * p * q) * dx, symmetric=True)

@@ -45,6 +45,11 @@ class Motion:
         times, pivot = (self.times - origin[-1]) / duration, (self.pivot - origin[:2]) / length
         return type(self)(times, self.poses / [length, length, 1], pivot)
 
+    def without_turning(self, place: complex) -> Self:
+        """The shift alone that takes one place on the body along its path."""
+        shift = self.moved(np.array(place), self.times) - place
+        return type(self)(self.times, np.column_stack([shift.real, shift.imag, 0 * self.times]), self.pivot)
+
     def turn(self, times: np.ndarray) -> np.ndarray:
         """What a direction is multiplied by."""
         return np.exp(1j * self.spline(times)[..., 2])

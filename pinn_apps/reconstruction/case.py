@@ -127,4 +127,14 @@ class ReconstructionCase:
     def describe(self) -> dict[str, Any]:
         """What `--check` prints."""
         box = np.column_stack([self.region.low, self.region.high])[: self.region.space].ravel().tolist()
-        return self.given.describe() | {"box": box, "missing": self.settings.missing, "notes": self.notes}
+        found = {"box": box, "missing": self.settings.missing, "notes": self.notes}
+        bodies = [
+            {
+                "body": name,
+                "motion": motion,
+                "centroid": [body.centre.real, body.centre.imag],
+                "length": body.length,
+            }
+            for (name, motion), body in zip(self.settings.bodies, self.region.bodies, strict=True)
+        ]
+        return self.given.describe() | found | ({"bodies": bodies} if bodies else {})

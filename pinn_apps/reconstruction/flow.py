@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 
+from geometry.wake.body import Body
 from geometry.wake.conformal import DiscMap
 from pinn_apps.io import storage
 from pinn_apps.io.points import as_points
@@ -19,6 +20,7 @@ from pinn_apps.reconstruction.fitting.network import WakeNetwork
 from pinn_apps.reconstruction.fitting.problem import scaled_box
 from pinn_apps.reconstruction.fitting.scales import Scales
 from pinn_apps.reconstruction.kept_readings import KeptReadings
+from pinn_apps.reconstruction.loads.stored import Loads, force_table, in_view, wall_table
 from pinn_apps.reconstruction.measurements import COMPONENTS
 from pinn_apps.reconstruction.output.grids import middle_time
 from pinn_apps.reconstruction.output.statistics import Span, spectra, time_statistics
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 
 _BLOCK = 1 << 17  # points evaluated at a time
 _GAUGE_POINTS = 2048
+_FRINGE = 0.05  # of a moving body's length
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -57,6 +60,7 @@ class ReconstructedFlow(Assessment):
     error_map: Uncertainty
     pressure_map: np.ndarray | None  # on a `Lattice`, in scaled units
     kept: KeptReadings
+    loads: Loads | None = None
 
     def __repr__(self) -> str:
         parts = [f"{', '.join(self.quantities)} from {self.samples} readings"]
@@ -172,6 +176,21 @@ class ReconstructedFlow(Assessment):
         found = self._in_fluid(points, lambda x: self.net.evaluate(x)[0][:, columns], len(names))
         return dict(zip(names, found.T * self.scales.variation**2, strict=True))
 
+    def forces(self, times: ArrayLike | None = None) -> dict[str, np.ndarray]:
+        """The columns of `forces.csv`, at `times` or else at those of the readings.
+
+        `force_x`, `force_y` and `moment` are for unit span, each with its expected error, as `moment_error`.
+        There is a row for each `t` and `body`. The moment is about the body's centroid, counter-clockwise.
+        """
+        return force_table(self, times)
+
+    def wall(self, times: ArrayLike | None = None) -> dict[str, np.ndarray]:
+        """The columns of `wall.csv`: `p` and `shear`, with `p_error` and `shear_error`, at `x` and `y`.
+
+        For each `t` and `body`, the rows run counter-clockwise, and shear is positive in that direction.
+        """
+        return in_view(wall_table(self, times))
+
     def _in_fluid(self, points: ArrayLike, compute: Callable[[np.ndarray], Any], width: int) -> np.ndarray:
         points = as_points(points, self.region.coordinates, self.units == "SI")
         found = np.full((len(points), width), np.nan)
@@ -185,11 +204,14 @@ class ReconstructedFlow(Assessment):
     def _mean_pressure(self) -> Callable[[np.ndarray], Any]:
         """Over the fluid, against scaled time."""
         box, space = scaled_box(self.region, self.scales), self.region.space
+        moving = [body for body in box.bodies if body.motion]
+        box.bodies = tuple(body for body in box.bodies if not body.motion)
         places = box.uniform_points(_GAUGE_POINTS)
 
         def mean(time: float) -> float:
             places[:, space:] = time
-            return float(self.net.evaluate(places)[0, :, space].mean(dtype=float))
+            wet = np.prod([np.ones(len(places)), *(_wet(body, places) for body in moving)], 0)
+            return float(np.average(self.net.evaluate(places)[0, :, space], weights=wet))
 
         if self.region.steady:
             level = mean(0)
@@ -208,6 +230,9 @@ class ReconstructedFlow(Assessment):
         for name, columns in (("outliers", self.kept.outliers), ("mean", self.kept.mean)):
             if columns:
                 storage.write_columns(Path(folder) / f"{name}.csv", columns)
+        if self.wall_pressure_error is not None:
+            storage.write_columns(Path(folder) / "forces.csv", self.forces())
+            storage.write_columns(Path(folder) / "wall.csv", self.wall())
         storage.write_json(Path(folder) / "result.json", self.summary())
 
     def _stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -221,6 +246,7 @@ class ReconstructedFlow(Assessment):
             "withheld": self.error_map.withheld.weights(),
             "map": {f.name: getattr(self.error_map, f.name) for f in dataclasses.fields(Uncertainty)[1:]},
             "pressure": {"map": self.pressure_map},
+            "loads": vars(self.loads) if self.loads else {},
             **vars(self.kept),
         }
         arrays = {
@@ -266,4 +292,10 @@ class ReconstructedFlow(Assessment):
             error_map=Uncertainty(network("withheld"), **part("map")),
             pressure_map=arrays.get("pressure.map"),
             kept=KeptReadings(part("outliers"), part("mean"), part("sample")),
+            loads=Loads(**part("loads")) if part("loads") else None,
         )
+
+
+def _wet(body: Body, points: np.ndarray) -> np.ndarray:
+    """It rises gently from the wall, so that a mean does not jump as a moving body covers a point."""
+    return np.minimum(body.distance(points) / (_FRINGE * body.length), 1) * ~body.contains(points)

@@ -40,6 +40,8 @@ class BodyTuning(Settings):
     favoured: float = Field(ge=0, lt=1)
     favour_power: PositiveFloat
     most_favour: PositiveFloat
+    tolerance: PositiveFloat
+    edge_power: NonNegativeFloat
     no_slip: PositiveFloat
 
 

@@ -49,7 +49,7 @@ def reconstruct(
 
     `start` is an earlier run of the same problem. An interrupted one goes on from where it stopped, one that
     failed its checks is trained again from its weights, and one that passed them is returned as it is.
-    `recipe` is by default that of `start`, or else `fast`.
+    `recipe` is by default that of `start`, or else `fast`, or `body` if there is one.
     A record that one network cannot hold is fitted in overlapping windows; `window` is their length in time,
     `auto` or `none`. They run on `workers` processes (one a core; 0 is this one) or at a Dask `scheduler`.
     Each is kept in the folder `checkpoints` as it finishes, so that the same call goes on after a crash.
@@ -67,7 +67,7 @@ def reconstruct(
         checked = checked.model_copy(update={"model": start.settings.model})
     case = ReconstructionCase.of(measurements, checked)
     if recipe is None:
-        recipe = "fast" if start is None else start.recipe
+        recipe = start.recipe if start is not None else "body" if case.region.bodies else "fast"
     recipe = ReconstructionRecipe.read(recipe)
     if start is not None:
         if not case.fingerprint.startswith(start.fingerprint):
@@ -115,7 +115,7 @@ def fit(
             _take_over(problem, start)
         progress = course.run([*recipe.build_callbacks({}), *callbacks])
         kept = KeptReadings.of(case, progress.spurious)
-        assessment, error_map, pressure_map = assess(problem, holdout, progress, kept, started)
+        assessment, error_map, pressure_map, loads = assess(problem, holdout, progress, kept, started)
     flow = ReconstructedFlow(
         **assessment.summary(),
         settings=case.settings,
@@ -130,6 +130,7 @@ def fit(
         error_map=error_map,
         pressure_map=pressure_map,
         kept=kept,
+        loads=loads,
     )
     if problem.model.interrupted:
         raise Interrupted(flow)

@@ -21,6 +21,7 @@ from pinn_apps.reconstruction.fitting.callbacks.stepping import (
     Rescale,
     ViscosityRecord,
 )
+from pinn_apps.reconstruction.fitting.callbacks.tolerance import Tolerance
 from pinn_apps.reconstruction.fitting.callbacks.weight_decay import WeightDecay
 from pinn_apps.reconstruction.fitting.problem import Problem
 from pinn_apps.reconstruction.sensors.holdout import HoldOut
@@ -75,6 +76,8 @@ class Course:
         if self.adaptive:
             pace = Pace(clock, self.monitor, self.balance, recipe.pace, early=problem.closure is None)
             self.reviews += [self.screening, self.monitor, self.balance, pace]
+            if net.walls:
+                self.reviews.append(Tolerance(clock, self.monitor, problem.measured, recipe.bodies.tolerance))
             if problem.box.steady and problem.closure is None and recipe.physics_weight:
                 self.reviews.append(self.steadiness)
 

@@ -1,6 +1,6 @@
 """The equations of a reconstruction, each over the size that its terms have in the current flow."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -20,6 +20,7 @@ class Equations:
         """A prior applies only if it has a weight in the recipe."""
         self.net, self.viscosity = net, viscosity
         self.tuning, self.prior_tuning = recipe.equations, recipe.priors
+        self.edge_power = recipe.bodies.edge_power
         self.names = ["continuity", *(f"momentum_{axis}" for axis in SPACE[: net.space])]
         applies = {
             "eddy_smoothness": net.closure == "field",
@@ -31,7 +32,7 @@ class Equations:
         self.inertia = self.gradient * net.speed / 2
 
     def __call__(self, x: Tensor, fields: Sequence[Field]) -> list[Tensor]:
-        mass, *momentum = self.residuals(fields)
+        mass, *momentum = self.eased(x, self.residuals(fields))
         inertia: Tensor | float = self.inertia
         if "log_nu" in self.net.names:
             # The viscous term magnifies the network's own roughness, which would bias the viscosity low.
@@ -43,7 +44,7 @@ class Equations:
     def residuals(self, fields: Sequence[Field]) -> list[Tensor]:
         named, components = dict(zip(self.net.names, fields, strict=True)), COMPONENTS[: self.net.space]
         velocity, pressure = fields[: self.net.space], named["p"]
-        viscosity = named["log_nu"].value.exp() if "log_nu" in named else self.viscosity
+        viscosity = self._molecular(named)
         if "log_eddy" in named:
             momentum = navier_stokes.eddy_viscosity_momentum(velocity, pressure, viscosity, named["log_eddy"])
         elif "uu" in named:
@@ -53,29 +54,56 @@ class Equations:
             momentum = navier_stokes.momentum(velocity, pressure, viscosity)
         return [navier_stokes.continuity(velocity), *momentum]
 
-    def sizes(self, fields: Sequence[Field]) -> tuple[float, float]:
+    def eased(self, x: Tensor, residuals: list[Tensor]) -> list[Tensor]:
+        """At a sharp edge the terms have no bound, and a few points there would drown all the rest."""
+        if not self.net.walls:
+            return residuals
+        ease = self._ease(x)
+        return [residuals[0] * ease.sqrt(), *(residual * ease for residual in residuals[1:])]
+
+    def _ease(self, x: Tensor) -> Tensor:
+        sharpness = [x.new_ones(len(x)), *(wall.sharpness(x.detach()) for wall in self.net.walls)]
+        return torch.stack(sharpness).amax(0) ** -self.edge_power
+
+    def plane_stress(self, fields: Sequence[Field]) -> list[Tensor]:
+        """xx, xy and yy of the stress in those equations, without the pressure."""
+        named = dict(zip(self.net.names, fields, strict=True))
+        viscosity = self._molecular(named) + (named["log_eddy"].value.exp() if "log_eddy" in named else 0)
+        return [
+            viscosity * (fields[i].gradient[j] + fields[j].gradient[i])
+            - (named[name].value if name in named else 0)
+            for name, (i, j) in {"uu": (0, 0), "uv": (0, 1), "vv": (1, 1)}.items()
+        ]
+
+    def _molecular(self, named: Mapping[str, Field]) -> Tensor | float:
+        return named["log_nu"].value.exp() if "log_nu" in named else self.viscosity
+
+    def sizes(self, x: Tensor, fields: Sequence[Field]) -> tuple[float, float]:
         """The rms velocity gradient, and the rms of the fluid's acceleration or the pressure gradient."""
         space = self.net.space
-        velocity, pressure = fields[:space], fields[space]
+        velocity, pressure, ease = fields[:space], fields[space], self._ease(x)
         gradient = max(
-            rms([slope for u in velocity for slope in u.gradient[:space]]), self.tuning.least_gradient
+            rms([slope * ease.sqrt() for u in velocity for slope in u.gradient[:space]]),
+            self.tuning.least_gradient,
         )
-        acceleration = rms([navier_stokes.acceleration(velocity, u) for u in velocity])
+        acceleration = rms([navier_stokes.acceleration(velocity, u) * ease for u in velocity])
         return gradient, max(
-            acceleration, rms(pressure.gradient[:space]), self.tuning.least_inertia * gradient
+            acceleration,
+            rms([slope * ease for slope in pressure.gradient[:space]]),
+            self.tuning.least_inertia * gradient,
         )
 
     @torch.no_grad()
     def unmet(self, points: Tensor) -> dict[str, float]:
         """The rms residuals, over the size of their terms."""
         fields = self.net.fields(points)
-        mass, *momentum = self.residuals(fields)
-        gradient, inertia = self.sizes(fields)
+        mass, *momentum = self.eased(points, self.residuals(fields))
+        gradient, inertia = self.sizes(points, fields)
         return {"continuity": rms([mass]) / gradient, "momentum": rms(momentum) / inertia}
 
     @torch.no_grad()
     def rescale(self, points: Tensor) -> None:
-        self.gradient, self.inertia = self.sizes(self.net.fields(points))
+        self.gradient, self.inertia = self.sizes(points, self.net.fields(points))
 
     def _priors(self, fields: Sequence[Field]) -> list[Tensor]:
         net, space, errors = self.net, self.net.space, []

@@ -1,8 +1,10 @@
 """Velocity readings whose batches favour those near a body, on which its loads depend."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 from geometry.wake.body import Body, as_complex
 from geometry.wake.conformal import DiscMap
@@ -29,7 +31,20 @@ def emphasis(
 
 
 class NearReadings(Readings):
+    """With an `emphasis`. Errors beyond `tolerance` count by their size, not their square, as Huber's do.
+
+    A spurious vector can hide in a boundary layer, where neighbours differ as much, and is favoured there.
+    """
+
     emphasis: np.ndarray | None = None
+    tolerance: float | None = None
+
+    def error(self, X: Any, inputs: Any, outputs: Tensor, beg: int, end: int, aux_var: Any = None) -> Tensor:
+        error = super().error(X, inputs, outputs, beg, end)
+        if self.tolerance is None:
+            return error
+        size = error.detach().square().sum(1, keepdim=True).sqrt()
+        return error * (size / self.tolerance).clamp(min=1).rsqrt()
 
     def select(self, in_use: np.ndarray | None = None, span: tuple[float, float] | None = None) -> None:
         super().select(in_use, span)

@@ -70,7 +70,7 @@ class WakeNetwork(JetNetwork):
         self.maps = tuple(maps)
         planes = {axis: (at - scales.origin[axis]) / scales.length for axis, at in settings.planes.items()}
         self.walls = [
-            WallFeatures(disc, scales.body(body).motion, recipe.bodies.layers, planes, self.tensor)
+            WallFeatures(disc, scales.body(body), recipe.bodies.layers, planes, self.tensor)
             for disc, body in zip(maps, region.bodies, strict=False)
         ]
 

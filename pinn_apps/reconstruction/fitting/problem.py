@@ -67,8 +67,9 @@ class Problem:
 
         self._rows: list[tuple[Readings, Any]] = []
         self.measured = self._readings("velocity", self.samples.velocity, range(self.net.space))
-        if maps:
-            self.measured.emphasis = emphasis(self.measured.points, self.box.bodies, maps, recipe.bodies)
+        self.emphasis = emphasis(self.samples.points, self.box.bodies, maps, recipe.bodies) if maps else None
+        if self.emphasis is not None:
+            self.measured.emphasis = self.emphasis[self._rows[0][1]]
         names = self.equations.names if recipe.physics_weight else []
         pde = as_pde(self.net, self.equations) if names else None
         self.other_conditions = self._other_conditions()

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from geometry.wake.body import as_pairs
+from geometry.wake.body import Body, as_pairs
 from geometry.wake.conformal import DiscMap
 from geometry.wake.motion import Motion
 
@@ -25,14 +25,18 @@ class WallFeatures:
     def __init__(
         self,
         disc: DiscMap,
-        motion: Motion | None,
+        body: Body,
         powers: Sequence[float],
         planes: Mapping[int, float],
         tensor: Callable[[Any], Tensor],
     ) -> None:
         self.poles, self.residues = (_complex(tensor(as_pairs(each))) for each in (disc.poles, disc.residues))
+        self.parents, self.exponents = tensor(disc.parents).long(), tensor(as_pairs(disc.powers))
         self.level, self.powers = disc.level, tensor(powers)
-        self.frame = motion and _Frame(motion, tensor)
+        motion = body.motion
+        if motion and len(disc.poles) == 1:  # the flow round a circle does not turn with it
+            motion = motion.without_turning(disc.poles[0])
+        self.frame, self.radius = motion and _Frame(motion, tensor), body.length / 2
         sides = [[(1, 0), (-1, 2 * planes[axis])] if axis in planes else [(1, 0)] for axis in (0, 1)]
         self.images = [tensor(image).T for image in itertools.product(*sides)]
 
@@ -40,21 +44,35 @@ class WallFeatures:
         jets = [self._jet(x, *image, derivatives) for image in self.images]
         return jets[0] if len(jets) == 1 else torch.stack(jets).mean(0)
 
-    def _jet(self, x: Tensor, signs: Tensor, shifts: Tensor, derivatives: bool) -> Tensor:
+    def sharpness(self, x: Tensor) -> Tensor:
+        """How much finer the flow is than on a circle as long as the body: about 10 at a plate's edge."""
+        slopes = [self._ways(x, *image)[0].reciprocal() @ self.residues for image in self.images]
+        return torch.stack(slopes).abs().amax(0) * self.radius
+
+    def _ways(self, x: Tensor, signs: Tensor, shifts: Tensor) -> tuple[Tensor, Any, Tensor | None]:
+        """From each pole, as the body sees them, and their derivatives by place and by time."""
         z, turn, drift = _complex(x[:, :2] * signs + shifts), 1, None
         if self.frame is not None:
             z, turn, drift = self.frame.unmoved(z, x[:, -1])
-        inverse = (z[:, None] - self.poles + _OFF_POLE).reciprocal()
-        exponent, first = inverse @ self.residues, inverse[:, 0]
-        size = first.abs()
-        height = (exponent.real + size.log() + self.level).clamp(max=_INSIDE)
-        disc = torch.polar(height.exp(), exponent.imag) * first / size
+        return z[:, None] - self.poles + _OFF_POLE, turn, drift
+
+    def _jet(self, x: Tensor, signs: Tensor, shifts: Tensor, derivatives: bool) -> Tensor:
+        ways, turn, drift = self._ways(x, signs, shifts)
+        height, angle = self.level - ways[:, 0].abs().log(), -ways[:, 0].angle()
+        if len(self.poles) > 1:  # in real numbers, whose logarithms are several times as fast
+            ratios = ways / ways[:, self.parents]
+            real, imag = ratios.real.contiguous(), ratios.imag.contiguous()
+            by_size = (real.square() + imag.square()).log() @ self.exponents / 2
+            by_angle = imag.atan2(real) @ self.exponents
+            height, angle = height + by_size[:, 0] - by_angle[:, 1], angle + by_size[:, 1] + by_angle[:, 0]
+        height = height.clamp(max=_INSIDE)
+        disc = torch.polar(height.exp(), angle)
         layers = (height[:, None] * self.powers).exp()
         values = torch.cat([torch.view_as_real(disc), layers], 1)[None]
         if not derivatives:
             return values
 
-        slope = -(first + inverse.square() @ self.residues)  # of the map's logarithm
+        slope = ways.reciprocal() @ self.residues  # of the map's logarithm
         rates = [slope * turn * signs[0], 1j * slope * turn * signs[1]]
         rates += [torch.zeros_like(slope)] * (x.shape[1] - 2)
         if drift is not None:

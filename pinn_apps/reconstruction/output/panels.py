@@ -25,6 +25,8 @@ _SI = {
     "vorticity": "1/s",
     "pressure": "Pa",
     "nu": "m²/s",
+    "force": "N/m",
+    "moment": "N m/m",
     "stress": "m²/s²",
 }
 _ASPECTS = (1 / 6, 2.0)  # height over width; a more slender cut is stretched

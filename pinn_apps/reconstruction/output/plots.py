@@ -16,6 +16,7 @@ from pinn_apps.io import figures, storage
 from pinn_apps.reconstruction.output import panels
 from pinn_apps.reconstruction.output.fit import draw_fit
 from pinn_apps.reconstruction.output.grids import Grid, coarse_velocity, frame_times
+from pinn_apps.reconstruction.output.loads import draw_forces, draw_wall
 from pinn_apps.reconstruction.output.panels import Panel, Rows, Scale, labelled
 from pinn_apps.reconstruction.windows.figure import draw_windows
 from pinn_apps.reconstruction.windows.flow import WindowedFlow
@@ -59,6 +60,10 @@ def draw_figures(flow: ReconstructedFlow, folder: storage.PathLike, time: float 
         )
     if flow.region.space == 2 and (stresses := view.stresses(time)):
         draw("stresses", "Reynolds stresses", time, panels.stacked(stresses))
+    if flow.forces_error is not None and not flow.region.steady:
+        draw_forces(flow, folder / "forces.png")
+    if flow.wall_pressure_error is not None:
+        draw_wall(flow, folder / "wall.png", time)
     if flow.kept.sample:
         draw_fit(flow, folder / "fit.png")
     if flow.history.steps:

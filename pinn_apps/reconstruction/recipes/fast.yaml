@@ -38,11 +38,13 @@ priors:
   faint_vorticity: 0.05 # of the rms velocity gradient: weaker helicity counts by its square
 bodies:
   layers: [0.5, 4] # the network sees these powers of the modulus of each body's map: 1 on the wall, 0 far away
-  crowded: 0.5 # the share of the points that is drawn towards the walls
-  nearest: 0.1 # of a body's length: those points thin out as one over this plus their distance from the wall
+  crowded: 0.7 # the share of the points that is drawn towards the walls
+  nearest: 0.03 # of a body's length: those points thin out as one over this plus their distance from the wall
   favoured: 0.6 # the share of a batch of readings that is drawn by their nearness to a body:
   favour_power: 3 # this power of the modulus,
   most_favour: 100 # up to this many times its mean
+  tolerance: 3 # times the rms error of the readings: a greater one counts by its size, not its square
+  edge_power: 2.5 # momentum is divided by this power of the map's stretch at an edge, and continuity by half
   no_slip: 1 # multiplies the slip on the walls
 pace:
   review: 100 # steps between looks at the flow

@@ -14,6 +14,8 @@ from pinn_apps.reconstruction.fitting.misfit import Misfit, length
 from pinn_apps.reconstruction.fitting.network import WakeNetwork
 from pinn_apps.reconstruction.fitting.problem import Problem
 from pinn_apps.reconstruction.kept_readings import KeptReadings
+from pinn_apps.reconstruction.loads.stored import Loads
+from pinn_apps.reconstruction.loads.verdict import assess_loads
 from pinn_apps.reconstruction.sensors.holdout import HoldOut
 from pinn_apps.reconstruction.sensors.layout import sample
 from pinn_apps.reconstruction.settings import Closure
@@ -52,6 +54,11 @@ class Assessment:
     pressure_trusted_share: float | None  # of the region, where the map of its error is within the limit
     pressure_includes_turbulence: bool  # two thirds of its kinetic energy, times the density
     pressure_gauge: str | None  # None where the readings do not determine the pressure
+    # These four are None without a body:
+    forces_error: float | None = None  # of the least certain load on any body
+    wall_pressure_error: float | None = None  # less its mean round the wall
+    forces_trusted: bool | None = None
+    forces_doubt: str | None = None
     closure: Closure | None
     samples: int
     dropped: int
@@ -70,8 +77,8 @@ class Assessment:
 
 def assess(
     problem: Problem, holdout: HoldOut, progress: Progress, kept: KeptReadings, started: float
-) -> tuple[Assessment, Uncertainty, np.ndarray | None]:
-    """With the maps of the error in velocity and in pressure."""
+) -> tuple[Assessment, Uncertainty, np.ndarray | None, Loads | None]:
+    """With the maps of the error in velocity and in pressure, and the loads on any bodies."""
     case, net, scales = problem.case, problem.net, problem.scales
     trained = (~holdout.held | (progress.withheld is not None)) & ~progress.spurious
     misfit, noise = problem.samples.misfit(trained).parts(net)
@@ -117,6 +124,7 @@ def assess(
     evidence = Evidence(problem, holdout, progress, checks, outliers / len(case.in_fluid))
     doubt = doubts.velocity_doubt(evidence, pressure.relative if pressure else None)
     pressure_doubt = doubts.pressure_doubt(evidence, pressure.parts if pressure else None, doubt)
+    of_loads, load_checks, loads = assess_loads(problem, error_map.withheld, pressure, pressure_doubt)
     assessment = Assessment(
         status="unconverged" if doubt else "ok",
         doubt=doubt,
@@ -132,6 +140,7 @@ def assess(
         pressure_trusted_share=pressure.trusted_share if pressure else None,
         pressure_includes_turbulence=gauge is not None and net.has_eddy_viscosity,
         pressure_gauge=gauge,
+        **of_loads,
         closure=problem.closure,
         samples=len(case.given),
         dropped=case.given.dropped,
@@ -140,11 +149,11 @@ def assess(
         units=case.given.units,
         periods=problem.samples.periods,
         notes=notes,
-        checks=checks,
+        checks=checks | load_checks,
         steps=problem.model.history.steps,
         solve_seconds=time.perf_counter() - started,
     )
-    return assessment, error_map, pressure.field if pressure else None
+    return assessment, error_map, pressure.field if pressure else None, loads
 
 
 def _velocity_errors(

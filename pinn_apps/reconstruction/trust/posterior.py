@@ -73,25 +73,25 @@ class Tangent:
 
 
 class Posterior:
-    """`rows` are a sample of the `count` sound velocity readings, and `variance` is that of each's error."""
+    """`rows` are a sample of the sound velocity readings. Each is `worth` so many, and errs by `variance`."""
 
-    def __init__(self, problem: Problem, rows: np.ndarray, count: int, variance: np.ndarray) -> None:
+    def __init__(self, problem: Problem, rows: np.ndarray, worth: np.ndarray, variance: np.ndarray) -> None:
         net, samples = problem.net, problem.samples
         self.tangent = tangent = Tangent(net)
         slopes = tangent.outputs(samples.points[rows], range(net.space))[1]
         measured = ~np.isnan(samples.velocity[rows].T)
-        self._velocity = _information(slopes, measured * count / len(rows) / (variance + _TINY))
+        self._velocity = _information(slopes, measured * worth / (variance + _TINY))
 
         equations = problem.equations if problem.recipe.physics_weight else None
-        self._rest = prior_information(tangent, problem.box, equations)
+        self._rest = prior_information(tangent, problem.domain if net.walls else problem.box, equations)
         for condition in problem.other_conditions:
             some = sample(len(condition.points), _CONDITION_POINTS)
             values, slopes = tangent.outputs(condition.points[some], condition.component)
             measured = condition.measured.cpu().numpy()[some].T
             errors = (values - condition.values.cpu().numpy()[some].T) * measured
-            worth = min(len(condition.points), _MOST_INDEPENDENT) / len(some)
+            each = min(len(condition.points), _MOST_INDEPENDENT) / len(some)
             # The network can meet a few taps exactly, yet they are no better than the velocity.
-            self._rest += _information(slopes, measured * worth / (_variances(errors) + variance.mean()))
+            self._rest += _information(slopes, measured * each / (_variances(errors) + variance.mean()))
 
     def draws(self, noise: float = 1) -> np.ndarray:
         """Changes of the weights, as [weight, draw], with the readings' errors times `noise`."""
@@ -111,7 +111,10 @@ def prior_information(tangent: Tangent, box: WakeBox, equations: Equations | Non
     slopes = tangent.outputs(points[:200], range(net.space))[1]
     known = np.eye(slopes.shape[2]) * np.square(slopes, dtype=float).sum((0, 2)).mean() / _PRIOR**2
     if equations is not None:
-        errors, slopes = tangent.of(points, lambda jet: equations.residuals(net.split(jet)), True)
+        x = net.tensor(points)
+        errors, slopes = tangent.of(
+            points, lambda jet: equations.eased(x, equations.residuals(net.split(jet))), True
+        )
         known += _information(slopes, _INDEPENDENT / len(points) / _variances(errors))
     return known
 

@@ -10,7 +10,7 @@ import torch
 from pinn_apps.reconstruction.fitting.misfit import length
 from pinn_apps.reconstruction.fitting.problem import Problem
 from pinn_apps.reconstruction.trust.lattice import Lattice
-from pinn_apps.reconstruction.trust.posterior import Posterior
+from pinn_apps.reconstruction.trust.posterior import Posterior, Tangent
 from pinn_apps.reconstruction.trust.residuals import Residuals
 
 LIMIT = 0.1  # of the rms of the pressure less its spatial mean
@@ -39,6 +39,8 @@ class PressureError:
     parts: dict[str, float]  # relative errors, which add in squares
     trusted_share: float  # of the region, where the error is within the limit
     velocity: float  # the rms length of the error in velocity that goes with it, from noise and gaps
+    tangent: Tangent
+    draws: np.ndarray  # [weight, draw]: changes of the tangent's weights that fit as well
 
     @classmethod
     def of(
@@ -53,7 +55,7 @@ class PressureError:
         lattice = Lattice.over(box.high[: net.space])
         shares = np.linspace(-1, 1, _TIMES)
         instants = [lattice.places] if box.steady else [_at(lattice.places, s * box.high[-1]) for s in shares]
-        fluid = box.inside(instants[0])
+        fluid = np.all([box.inside(points) for points in instants], 0)
         if not fluid.any():
             fluid[:] = True
         instants = [points[fluid] for points in instants]
@@ -63,7 +65,7 @@ class PressureError:
         if residuals.count < _FEW:
             variance = max(variance, (checks.get("holdout", 0) / 2) ** 2)
         variance /= net.space
-        posterior = Posterior(problem, residuals.rows, residuals.count, variance * residuals.unevenness)
+        posterior = Posterior(problem, residuals.rows, residuals.worth, variance * residuals.unevenness)
         draws = np.array([posterior.draws(), posterior.draws(_QUIET)])
         size, fit, gaps = _spread(posterior, draws, instants, within)
         record = _from_acceleration(problem, residuals, variance, instants[0], within)
@@ -88,7 +90,7 @@ class PressureError:
         some = np.vstack([points[within][:: 7 * len(instants)] for points in instants])
         changes = posterior.tangent.outputs(some, range(net.space))[1] @ draws[0]
         velocity = _VELOCITY * float(np.sqrt(np.square(changes, dtype=float).sum(0).mean()))
-        return cls(lattice.filled(np.sqrt(total), fluid), parts, share, velocity)
+        return cls(lattice.filled(np.sqrt(total), fluid), parts, share, velocity, posterior.tangent, draws[0])
 
     @property
     def relative(self) -> float:
@@ -141,7 +143,8 @@ def _from_equations(
         points[:, : net.space] += (
             random.uniform(-1, 1, (len(points), net.space)) * lattice.half / lattice.shape
         )
-        residuals = torch.stack(problem.equations.residuals(net.fields(net.tensor(points)))).cpu().numpy()
+        x, equations = net.tensor(points), problem.equations
+        residuals = torch.stack(equations.eased(x, equations.residuals(net.fields(x)))).cpu().numpy()
         return gains * [lattice.integrated(each, fluid) for each in residuals * problem.box.inside(points)]
 
     draws = instants * (_TIMES // len(instants)) if problem.recipe.physics_weight else []

@@ -22,6 +22,7 @@ class Residuals:
 
     count: int  # of all the sound readings
     rows: np.ndarray
+    worth: np.ndarray  # how many each stands for: those near a body are favoured, as in training
     places: np.ndarray
     unevenness: np.ndarray  # the mean square around each, over that of all
     products: np.ndarray  # of each with the mean of those around it, beyond any overlap
@@ -30,18 +31,18 @@ class Residuals:
     def of(cls, problem: Problem, sound: np.ndarray) -> Self:
         samples, space = problem.samples, problem.net.space
         rows = np.flatnonzero(sound & ~np.isnan(samples.velocity).all(1))
-        count, rows = len(rows), rows[sample(len(rows), _MOST)]
+        count, (rows, worth) = len(rows), _sampled(rows, problem.emphasis)
         points = samples.points[rows]
         errors = np.nan_to_num(problem.net.evaluate(points)[0, :, :space] - samples.velocity[rows]).astype(
             float
         )
         if len(rows) <= 2 * _AROUND:
-            return cls(count, rows, points[:, :space], np.ones(len(rows)), np.zeros(len(rows)))
+            return cls(count, rows, worth, points[:, :space], np.ones(len(rows)), np.zeros(len(rows)))
         near = KDTree(points / samples.extent).query(points / samples.extent, _AROUND + 1)[1]
         squares = np.square(errors).sum(1)
         unevenness = np.maximum(squares[near].mean(1) / (squares.mean() or 1), 0.5)
         products = (errors * errors[near[:, _OVERLAP + 1 :]].mean(1)).sum(1)
-        return cls(count, rows, points[:, :space], unevenness, products)
+        return cls(count, rows, worth, points[:, :space], unevenness, products)
 
     def bias(self, places: np.ndarray) -> np.ndarray:
         """The length of the part that is smooth, so neither noise nor fine eddies, near each of `places`."""
@@ -56,6 +57,15 @@ class Residuals:
         near = KDTree(self.places).query(places, np.arange(min(len(self.rows), _AROUND)) + 1)[1]
         excess = np.maximum(self.unevenness[near].mean(1) - np.median(self.unevenness), 0) + 1e-3
         return np.sqrt(excess / excess.mean())
+
+
+def _sampled(rows: np.ndarray, emphasis: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    if emphasis is None or len(rows) <= _MOST:
+        some = rows[sample(len(rows), _MOST)]
+        return some, np.full(len(some), len(rows) / len(some))
+    chance = np.minimum(_MOST * emphasis[rows] / emphasis[rows].sum(), 1)
+    drawn = np.random.default_rng(0).random(len(rows)) < chance
+    return rows[drawn], 1 / chance[drawn]
 
 
 def lasting(problem: Problem, sound: np.ndarray) -> float | None:

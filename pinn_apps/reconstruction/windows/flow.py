@@ -15,7 +15,15 @@ from pinn_apps.io import migrations, storage
 from pinn_apps.io.points import as_points
 from pinn_apps.reconstruction.flow import ReconstructedFlow
 from pinn_apps.reconstruction.kept_readings import Columns, KeptReadings
+from pinn_apps.reconstruction.loads.stored import (
+    checked_times,
+    force_table,
+    in_view,
+    require_loads,
+    wall_table,
+)
 from pinn_apps.reconstruction.sensors.layout import sample
+from pinn_apps.reconstruction.sensors.region import MARGIN
 from pinn_apps.reconstruction.windows import blend, verdict
 from pinn_apps.reconstruction.windows.history import ThinnedHistory
 from pinn_apps.reconstruction.windows.plan import Window
@@ -116,6 +124,34 @@ class WindowedFlow(ReconstructedFlow):
 
     def stresses(self, points: ArrayLike) -> Fields:
         return self._blended(self._points(points), ReconstructedFlow.stresses)
+
+    def forces(self, times: ArrayLike | None = None) -> Fields:
+        return self._blended_loads(times, force_table)
+
+    def wall(self, times: ArrayLike | None = None) -> Fields:
+        return in_view(self._blended_loads(times, wall_table))
+
+    def _blended_loads(
+        self, times: ArrayLike | None, table: Callable[[ReconstructedFlow, np.ndarray], Fields]
+    ) -> Fields:
+        """A `table` has the same rows at each time, in every window."""
+        require_loads(self)
+        fitted = [window for window in self.windows if window.loads]
+        frames = np.unique(np.concatenate([window.loads.frames for window in self.windows if window.loads]))
+        given = checked_times(self, frames if times is None else times)
+        blank = table(fitted[0], fitted[0].region.low[-1:])
+
+        def by_time(window: ReconstructedFlow, points: np.ndarray) -> Fields:
+            found = {name: np.full((len(points), len(blank["t"])), np.nan) for name in blank}
+            low, high = window.region.low[-1], window.region.high[-1]
+            rows = abs(points[:, 0] - (low + high) / 2) <= (high - low) * (0.5 + MARGIN)
+            if window.loads and rows.any():
+                for name, column in table(window, points[rows, 0]).items():
+                    found[name][rows] = column.reshape(rows.sum(), -1)
+            return found
+
+        found = {name: each.ravel() for name, each in self._blended(given[:, None], by_time).items()}
+        return found | {"t": given.repeat(len(blank["t"])), "body": np.tile(blank["body"], len(given))}
 
     def window_table(self) -> pd.DataFrame:
         """A row for each window, numbered from 1, with its span, its verdicts and its expected errors."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pinn_apps.reconstruction.flow import ReconstructedFlow
+from pinn_apps.reconstruction.loads.verdict import OF_PRESSURE
 from pinn_apps.reconstruction.trust.assessment import ZERO_MEAN, Assessment
 from pinn_apps.reconstruction.trust.pressure import LIMIT
 from pinn_apps.reconstruction.windows.plan import Window
@@ -33,6 +34,8 @@ def reconciled(record: Record, fits: Fits) -> dict[int, ReconstructedFlow]:
             doubt = f"it differs by {seam.pressure:.0%} from that of the window that overlaps it"
             for index in pair:
                 changes[index] |= {"pressure_trusted": False, "pressure_doubt": doubt}
+                if fits[index].forces_trusted:
+                    changes[index] |= {"forces_trusted": False, "forces_doubt": OF_PRESSURE}
     return {index: dataclasses.replace(fit, **changes[index]) for index, fit in sorted(fits.items())}
 
 

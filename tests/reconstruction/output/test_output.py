@@ -44,6 +44,8 @@ def known_flow(low, high, space, body=None, pressure=True):
         settings=SimpleNamespace(rho=1),
         units="SI",
         doubt=None,
+        forces_error=None,
+        wall_pressure_error=None,
         pressure_error=0.2 if pressure else None,
         pressure_trusted=False,
         pressure_includes_turbulence=False,
