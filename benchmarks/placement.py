@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.interpolate import RectBivariateSpline
 
 import pinn_apps
-from pinn_apps.io import storage
+from pinn_apps.io import figures, storage
 from pinn_apps.reconstruction.recipe import ReconstructionRecipe
 from pinn_apps.reconstruction.validation.stored_flows import StoredFlow, stored_flow
 
@@ -68,6 +68,19 @@ def other_wake(stored: StoredFlow, file: Path) -> StoredFlow:
     )
 
 
+def draw(truth: StoredFlow, layouts: dict[str, pinn_apps.Measurements], scores: dict, path: Path) -> None:
+    """Each layout, over the vorticity at the start."""
+    (x, y), (u, v) = truth.grid, np.moveaxis(snapshots(truth)[0], -1, 0)
+    vorticity = np.gradient(v, x, axis=1) - np.gradient(u, y, axis=0)
+    with figures.figure(path, 9, 2.9, to_labels=True) as drawn:
+        for axes, name in zip(drawn.subplots(1, 2, sharey=True), ("placed", "PySensors"), strict=True):
+            axes.contourf(x, y, vorticity, np.linspace(-3, 3, 14), cmap="RdBu_r", extend="both")
+            sensors = np.unique(layouts[name].positions, axis=0)
+            axes.scatter(*sensors.T, 24, "w", edgecolors="k", clip_on=False, zorder=3)
+            axes.set(aspect=1, xlabel="x", title=f"{name}: error in u {scores[name]['error_u']:.2%}")
+        drawn.axes[0].set_ylabel("y")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -93,6 +106,7 @@ def main() -> None:
             )
             scores[name] = truth.errors(flow.evaluate) | {"status": flow.status, "steps": flow.steps}
             storage.write_json(kept, scores)
+    draw(truth, layouts, scores, kept.with_suffix(".png"))
     table = pd.DataFrame.from_dict({name: scores[name] for name in layouts}, orient="index")
     errors = table.filter(like="error")
     table.loc["random, median"] = median = errors.filter(like="random", axis=0).median()

@@ -34,6 +34,7 @@ _SECTIONS: dict[str, list[Any]] = {
     "Reconstruction, in `pinn_apps`": [
         *(pinn_apps.read_measurements, ReadingOptions, pinn_apps.Measurements),
         *(pinn_apps.reconstruct, ReconstructionSettings, pinn_apps.ReconstructedFlow),
+        *(pinn_apps.place_sensors, pinn_apps.SensorPlacement),
     ],
     "Saved runs and errors, in `pinn_apps`": [
         *(pinn_apps.load, pinn_apps.InputError, pinn_apps.UntrustedResult, pinn_apps.Interrupted)

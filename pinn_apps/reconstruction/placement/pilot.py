@@ -34,6 +34,7 @@ class Pilot:
     @classmethod
     def of(cls, given: Any, settings: ReconstructionSettings) -> Self:
         """From what `read_measurements` takes or gives, or from a reconstruction or a placement."""
+        source: Any
         if folder := run_folder(given):
             source, (facts, region) = folder, _opened(folder)
         elif hasattr(given, "solve_seconds") and hasattr(given, "sensors"):
@@ -103,7 +104,7 @@ def _require_as_fitted(
 ) -> None:
     """The settings of a run may be repeated, but not changed."""
     box = np.column_stack([region.low, region.high])[: region.space].ravel()
-    known = dict(own) | {
+    known: dict[str, Any] = dict(own) | {
         "box": tuple(box.tolist()),
         "nu": result["nu"] or own.nu,
         "closure": result["closure"],

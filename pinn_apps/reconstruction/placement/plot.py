@@ -72,4 +72,4 @@ def _mark(placement: SensorPlacement, axes: Axes, view: list[int]) -> None:
     fixed, new = np.split(placement.sensors[:, view], [placement.fixed])
     for places, colour, marker, label in ((new, "w", "o", "proposed"), (fixed, "tab:cyan", "s", "fixed")):
         if len(places):
-            axes.scatter(*places.T, size, colour, marker=marker, label=label, **style)
+            axes.scatter(places[:, 0], places[:, 1], s=size, c=colour, marker=marker, label=label, **style)

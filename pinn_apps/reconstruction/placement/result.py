@@ -75,7 +75,7 @@ class SensorPlacement(Outcome):
         used = {"settings": self.settings.model_dump(), "seed": self.seed}
         header = {"kind": "reconstruction", "format": migrations.current_format("reconstruction")}
         facts = {"result": self._outcome(), "fingerprint": self.fingerprint, "pilot": header | pilot_facts}
-        parts = {
+        parts: dict[str, Mapping[Any, np.ndarray]] = {
             "pilot": pilot_arrays,
             "maps": self.maps,
             "outlines": {index: zone.vertices for index, zone in enumerate(self.zones)},

@@ -49,7 +49,8 @@ def place_sensors(
     """Positions for so many `sensors`, the `fixed` ones among them, and the error to expect from them.
 
     `pilot` is measurements or their files, a reconstruction or a placement, or the folder of either.
-    `settings` are those of `PlacementSettings` and `ReconstructionSettings`; measurements need `nu`.
+    `settings` are `exclude`, `spacing`, `noise`, `readings`, and those of `ReconstructionSettings`.
+    Measurements need `nu`.
     `start` is an earlier placement of the same problem, to go on from.
     Raises `UntrustedResult` if the pilot fails its checks, unless `strict` is false, and `Interrupted` on
     Ctrl-C.
@@ -83,7 +84,7 @@ def place(
         raise InputError("the run to go on from has other sensors or settings")
     try:
         options = {"callbacks": callbacks, "device": device, "seed": seed}
-        pilot = _fitted(case.pilot, full if recipe else None, start and start.pilot, **options)
+        pilot = _fitted(case.pilot, full if recipe else None, start.pilot if start else None, **options)
     except Interrupted as interruption:
         raise Interrupted(_unplaced(case, interruption.result, seed)) from None
 
@@ -125,11 +126,16 @@ def _fitted(
 
 def _unplaced(case: PlacementCase, pilot: ReconstructedFlow, seed: int) -> SensorPlacement:
     usual = 1 if pilot.region.steady else max(_LEAST_READINGS, math.ceil(_PER_PERIOD * pilot.periods))
+    notes = case.notes
+    if pilot.pressure_doubt and not pilot.doubt and "p" in pilot.quantities:
+        notes.append(
+            f"the pilot's pressure is not trusted, nor is the error expected in it: {pilot.pressure_doubt}"
+        )
     return SensorPlacement(
         doubt=pilot.doubt and f"the pilot is not to be trusted: {pilot.doubt}",
         fixed=case.fixed,
         readings=case.settings.readings or usual,
-        notes=case.notes,
+        notes=notes,
         sensors=case.places[:0],
         pilot=pilot,
         settings=case.settings,

@@ -15,6 +15,7 @@ from benchmarks import exact_flows, placement
 from cases import place
 from geometry.backend import dde
 from pinn_apps.reconstruction.validation.stored_flows import stored_flow
+from pinn_apps.reconstruction.windows.plan import Window
 
 NU, SAVED = 0.025, Path(__file__).parents[1] / "saved"
 DEMANDS = "--sensors 16 --exclude 0.6 1 0 0.5 --spacing 0.15 --noise 0.002"
@@ -156,6 +157,15 @@ def test_an_unsteady_flow_in_3d(short, tmp_path, monkeypatch):
     table = pd.read_csv("run/sensors.csv")
     assert list(table) == ["x", "y", "z"] and np.hypot(table.x, table.y).min() > 0.5
     assert np.ptp(table.to_numpy(), axis=0).min() > 1 and Path("run/sensors.png").exists()
+
+
+def test_a_long_record_is_cut_to_its_middle_window(vortices, short, monkeypatch):
+    windows = [Window(start, start + 1) for start in (0, 0.5, 1)]
+    monkeypatch.setattr("pinn_apps.reconstruction.placement.solve.plan", lambda *_: windows)
+    with pytest.raises(pinn_apps.Interrupted) as stopped:
+        pinn_apps.place_sensors(vortices, 6, nu=0.1, recipe=short(100, hidden=[8]), callbacks=[StopsAt(1)])
+    region = stopped.value.result.pilot.region
+    assert [region.low[-1], region.high[-1]] == pytest.approx([4 / 7, 10 / 7])
 
 
 def test_saved_runs_open_and_serve_as_pilots(capsys):
