@@ -31,6 +31,8 @@ def draw_windows(flow: WindowedFlow, path: storage.PathLike) -> None:
                 axes.axvspan(start, end, **_DOUBTED)
             if name == "pressure":
                 axes.axhline(100 * LIMIT, color="0.5", linestyle=":")
+            axes.update_datalim([(flow.region.low[-1], 0)])
+            axes.margins(y=0.1)
             axes.set(ylabel=f"{name} (%)", ylim=(0, None), xlim=(flow.region.low[-1], flow.region.high[-1]))
             axes.grid()
         column[-1].set_xlabel(labelled(flow, "t", "time"))
