@@ -123,12 +123,12 @@ def run(
     with _command.output_folder(args, name) as folder:
         start = _command.earlier_run(args, "reconstruction")
         early = case.notes
-        _say([*early, f"the record is fitted in {len(spans)} windows"] if spans and not start else early)
+        say([*early, f"the record is fitted in {len(spans)} windows"] if spans and not start else early)
         del case  # it may hold a copy of millions of readings
         solve = functools.partial(pinn_apps.reconstruct, measurements, start=start, **dict(settings))
         with _windows.options(args, folder) as options:
             flow, interrupted = _command.trained(args, functools.partial(solve, **options))
-        _say(note for note in flow.notes if note not in early)
+        say(note for note in flow.notes if note not in early)
 
         # A finished run keeps its files, and gains those that it lacks.
         with (_run_files.adding if flow is start else _run_files.replacing)(folder, given) as stage:
@@ -155,7 +155,7 @@ def run(
     return _command.exit_status(flow.doubt, interrupted)
 
 
-def _say(notes: Iterable[str]) -> None:
+def say(notes: Iterable[str]) -> None:
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
 
@@ -175,7 +175,7 @@ def _check_times(args: argparse.Namespace, measurements: Measurements) -> None:
 def _write_probes(flow: ReconstructedFlow, probes: np.ndarray, path: Path) -> None:
     values = dict(flow.evaluate(probes))
     if outside := np.count_nonzero(np.isnan(values["u"])):
-        _say([f"{outside} of {len(probes)} probes are outside the flow, and read NaN"])
+        say([f"{outside} of {len(probes)} probes are outside the flow, and read NaN"])
     values.setdefault("p", np.full(len(probes), np.nan))
     storage.write_columns(path, dict(zip(flow.region.coordinates, probes.T, strict=True)) | values)
 

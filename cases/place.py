@@ -3,7 +3,7 @@
 import argparse
 import functools
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -83,9 +83,9 @@ def _place(args: argparse.Namespace) -> int:
 
     with _command.output_folder(args, "place") as folder:
         start = _command.earlier_run(args, "placement")
-        _say(notes)
+        _wake.say(notes)
         placement, interrupted = _command.trained(args, functools.partial(place, case, start=start))
-        _say(note for note in placement.notes if note not in notes)
+        _wake.say(note for note in placement.notes if note not in notes)
         with (_run_files.adding if placement is start else _run_files.replacing)(folder, files) as stage:
             placement.save(stage)
             if probes is not None:
@@ -102,11 +102,6 @@ def _place(args: argparse.Namespace) -> int:
     elif doubt := placement.rehearsal_pressure_doubt:
         print(f"warning: the pressure from these sensors was not trusted: {doubt}", file=sys.stderr)
     return _command.exit_status(placement.doubt, interrupted)
-
-
-def _say(notes: Iterable[str]) -> None:
-    for note in notes:
-        print(f"note: {note}", file=sys.stderr)
 
 
 def _require_only_a_run(args: argparse.Namespace, folder: Path) -> None:
