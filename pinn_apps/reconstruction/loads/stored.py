@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 LOADS = ("force_x", "force_y", "moment")
 _MOST_TIMES = 100_000
+_MOST_WALLS = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,7 +37,7 @@ class Loads:
 
 def force_table(flow: ReconstructedFlow, times: ArrayLike | None) -> Columns:
     loads, walls, equations = _parts(flow)
-    given = checked_times(flow, loads.frames if times is None else times)
+    given = loads.frames if times is None else checked_times(flow, times)
     scaled = _scaled(flow, given)
     scales = flow.scales
     unit = flow.settings.rho * scales.variation**2 * scales.length ** np.array([1, 1, 2])
@@ -50,7 +51,7 @@ def force_table(flow: ReconstructedFlow, times: ArrayLike | None) -> Columns:
 
 def wall_table(flow: ReconstructedFlow, times: ArrayLike | None) -> Columns:
     loads, walls, equations = _parts(flow)
-    given = checked_times(flow, loads.frames if times is None else times)
+    given = wall_frames(loads.frames) if times is None else checked_times(flow, times)
     scaled = _scaled(flow, given)
     scales, unit = flow.scales, flow.settings.rho * flow.scales.variation**2
     points = np.concatenate([wall.points(scaled) for wall in walls], 2)
@@ -72,6 +73,11 @@ def wall_table(flow: ReconstructedFlow, times: ArrayLike | None) -> Columns:
         "shear_error": loads.wall_errors[1].ravel() * wet,
     }
     return _flat(columns)
+
+
+def wall_frames(frames: np.ndarray) -> np.ndarray:
+    """Each is hundreds of rows, so a long record gives only every so many."""
+    return frames[:: -(-len(frames) // _MOST_WALLS)]
 
 
 def in_view(wall: Columns) -> Columns:

@@ -19,11 +19,12 @@ LIMIT = 0.1  # on the expected error of a load, and on the difference between it
 
 # In lengths of the body:
 _LEAST_ROOM = 0.05  # for a control volume
-_NEAR, _MOST_SPACING = 1.5, 0.44  # the distance within which readings count, and how far apart they may be
+_NEAR, _MOST_SPACING = 1.5, 0.45  # the distance within which readings count, and how far apart they may be
 
 _LEAST_TIMES, _TIMES_PER_PERIOD, _MOST_TIMES = 17, 12, 1000  # at which the control volume is balanced
 _MOST_FRAMES = 2000
 _MOST_PLACES, _CELLS = 20_000, 50
+_FADE = 0.2  # of the sides of the rectangle in which readings are counted
 
 
 def assess_loads(
@@ -129,15 +130,19 @@ def _spacing(problem: Problem, wall: Wall) -> float:
     body, box, samples = wall.body, problem.box, problem.samples
     outline, reach = body.outline(None), _NEAR * body.length
     low, high = np.clip([outline.min(0) - reach, outline.max(0) + reach], box.low[:2], box.high[:2])
+    if not (low < high).all():  # the body is far away in mid-record
+        low, high = box.low[:2], box.high[:2]
 
-    def count(places: np.ndarray) -> int:
-        """Of those in the fluid in mid-record."""
+    def count(places: np.ndarray) -> float:
+        """Of those in the fluid in mid-record. They fade out at the sides, so no row of a grid decides."""
+        weights = np.clip(np.minimum(places - low, high - places) / (_FADE * (high - low)), 0, 1).prod(1)
         points = np.pad(places, [(0, 0), (0, 1)])
-        return int(np.count_nonzero(~np.any([each.contains(points) for each in box.bodies], 0)))
+        return float(weights @ ~np.any([each.contains(points) for each in box.bodies], 0))
 
     places = samples.points[~np.isnan(samples.velocity).all(1), :2]
-    places = places[((places >= low - box.tolerance) & (places <= high + box.tolerance)).all(1)]
-    cells = np.stack(np.meshgrid(*np.linspace(low, high, _CELLS).T), -1).reshape(-1, 2)
+    places = places[((places >= low) & (places <= high)).all(1)]
+    lines = np.linspace(low, high, 2 * _CELLS + 1)[1::2].T
+    cells = np.stack(np.meshgrid(*lines), -1).reshape(-1, 2)
     area = (high - low).prod() * count(cells) / len(cells)
     sites = count(np.unique(places[sample(len(places), _MOST_PLACES)], axis=0))
     return float(np.sqrt(area / max(sites, 1))) / body.length

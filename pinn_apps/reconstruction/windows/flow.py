@@ -20,6 +20,7 @@ from pinn_apps.reconstruction.loads.stored import (
     force_table,
     in_view,
     require_loads,
+    wall_frames,
     wall_table,
 )
 from pinn_apps.reconstruction.sensors.layout import sample
@@ -138,7 +139,8 @@ class WindowedFlow(ReconstructedFlow):
         require_loads(self)
         fitted = [window for window in self.windows if window.loads]
         frames = np.unique(np.concatenate([window.loads.frames for window in self.windows if window.loads]))
-        given = checked_times(self, frames if times is None else times)
+        frames = wall_frames(frames) if table is wall_table else frames
+        given = frames if times is None else checked_times(self, times)
         blank = table(fitted[0], fitted[0].region.low[-1:])
 
         def by_time(window: ReconstructedFlow, points: np.ndarray) -> Fields:
