@@ -1,4 +1,4 @@
-"""Seeded random rows with a supersonic pocket, each with its Euler solution by SU2."""
+"""Seeded random rows with a supersonic pocket, or choked, each with its Euler solution by SU2."""
 
 import json
 from pathlib import Path
@@ -18,14 +18,15 @@ _PEAK_MACHS = (1.03, 1.45)  # on the coarse mesh, behind the nose
 _NOSE = 0.03  # chords
 _NEARLY_CHOKED = 0.985  # of the flow that the throat passes by one-dimensional theory
 _TRIES = 3
+_TIGHTER, _CHOKED_REFINE = 0.7, 1.2  # the pitch of a choked row over that of the others, and its mesh
 
 
-def random_row(number: int, cache: Path) -> dict[str, Any]:
+def random_row(number: int, cache: Path, choked: bool = False) -> dict[str, Any]:
     """Row `number`: its `settings`, SU2's figures and wall pressure. They are kept in `cache`."""
-    path = cache / f"{number}.json"
+    path = cache / f"{'choked_' * choked}{number}.json"
     if not path.exists():
-        rng = np.random.default_rng([16, number])
-        while not (row := _attempt(rng, number % 3)):
+        rng = np.random.default_rng([16 + choked, number])
+        while not (row := (_choked_attempt if choked else _attempt)(rng, number % 3)):
             pass
         storage.write_text(path, json.dumps(row, separators=(",", ":")) + "\n")
     return json.loads(path.read_text())
@@ -71,10 +72,36 @@ def _attempt(rng: np.random.Generator, kind: int) -> dict[str, Any] | None:
         flow = su2.solve(su2.make_mesh(*shape, 2), alpha, p_out, flow, 0.5, shocks=True)
     except RuntimeError:
         return None
+    return _record({"airfoil": airfoil, **settings, "p_out": p_out}, flow)
+
+
+def _choked_attempt(rng: np.random.Generator, kind: int) -> dict[str, Any] | None:
+    """A tighter row, whose exit asks for more than its throat can pass; or a turbine with a sonic exit."""
+    settings, excess, turbine_mach = _draw(rng, kind), rng.uniform(1.002, 1.025), rng.uniform(0.9, 1.05)
+    airfoil = settings.pop("airfoil")
+    settings["pitch"] = round(_TIGHTER * settings["pitch"], 2)
+    try:
+        case = CascadeCase.given(airfoil, settings)
+        with session("float64"):
+            leaving = IncompressibleFlows(ConformalMap(case.row)).exit_velocity(case.inflow)
+        gas, width = case.gas, case.pitch * leaving.real / abs(leaving)
+        speed = gas.speed_at_mass_flux(excess * gas.mass_flux(gas.sonic_speed) * case.row.throat / width)
+        if case.row.throat > _NEARLY_CHOKED * case.pitch * case.inflow.real:  # the inflow would be sonic
+            return None
+        speed = gas.speed_at_mach(turbine_mach) if gas.mach(speed) > 0.99 else speed
+        p_out = round(float(gas.pressure(speed)), 4)
+        mesh = su2.make_mesh(case.section.contour, case.pitch, case.stagger_deg, _CHOKED_REFINE)
+        flow = su2.solve(mesh, settings["alpha"], p_out, None, 0.5, shocks=True)
+    except InputError, RuntimeError:
+        return None
+    return _record({"airfoil": airfoil, **settings, "p_out": p_out}, flow)
+
+
+def _record(settings: dict[str, Any], flow: su2.EulerFlow) -> dict[str, Any]:
     blade = flow.mesh.markers["blade"]
     z = flow.mesh.nodes[blade].round(6)
     return {
-        "settings": {"airfoil": airfoil, **settings, "p_out": p_out},
+        "settings": settings,
         "su2": flow.figures(),
         "surface": {"x": z.real.tolist(), "y": z.imag.tolist(), "p": flow.p[blade].round().tolist()},
     }

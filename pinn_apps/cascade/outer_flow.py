@@ -1,6 +1,7 @@
 """The inviscid flow through a row, by the recipe's own formulation or, with shocks, by the one it names."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,11 +23,17 @@ def solve_outer(
     weights: Mapping[str, np.ndarray] | None = None,
     cold: bool = False,
     after: Solution | None = None,
+    shock_stages: int | None = None,
 ) -> Solution:
-    """Train as `CascadeProblem.solve` does. `weights` may be those of either formulation."""
+    """Train as `CascadeProblem.solve` does. `weights` may be those of either formulation.
+
+    A flow with shocks runs only the first `shock_stages` of its recipe, if that is given.
+    """
 
     def solve(chosen: CascadeRecipe) -> Solution:
-        return formulation(chosen.formulation)(case, chosen).solve(callbacks, weights, cold, after)
+        stages = chosen.stages[: shock_stages if chosen.formulation == "transonic" else None]
+        problem = formulation(chosen.formulation)(case, chosen.model_copy(update={"stages": stages}))
+        return replace(problem.solve(callbacks, weights, cold, after), recipe=chosen)
 
     if recipe.shocks is False:
         return solve(recipe)

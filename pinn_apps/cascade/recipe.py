@@ -42,6 +42,7 @@ class Coupling(Settings):
     iterations: PositiveInt  # of Newton's method, the most in a pass on one set of panels
     estimate_iterations: PositiveInt  # the same for the estimates of an inviscid run
     passes: PositiveInt
+    shock_passes: PositiveInt = 10  # the most that follow the first solve with shocks
     brief_passes: PositiveInt  # the most that train for only `brief_steps`
     first_steps: PositiveInt  # of the first pass, which has no displacement
     brief_steps: PositiveInt

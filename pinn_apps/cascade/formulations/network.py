@@ -82,3 +82,7 @@ class CascadeNetwork(JetNetwork):
         """The same at any number of points x + iy, in bounded working memory."""
         chunks = np.array_split(z, len(z) // _CHUNK + 1)
         return np.concatenate([self.values_of(self.encode_points(chunk)) for chunk in chunks], 1)
+
+    def lossless(self, values: np.ndarray) -> np.ndarray:
+        """Those of gas at the same pressure that has passed no shock."""
+        return values

@@ -17,6 +17,7 @@ coupling:
   iterations: 250
   estimate_iterations: 55
   passes: 10
+  shock_passes: 10
   brief_passes: 5
   first_steps: 2
   brief_steps: 4

@@ -32,14 +32,16 @@ class Interaction:
         depth = case.depth(panels.points.real)
 
         points, directions, read = _readings(panels)
-        state = State(*net.values_at(points))
+        # The layers take their pressure from their edge speed, so that must not hold a shock's loss.
+        state = State(*net.lossless(net.values_at(points)))
         mix = [case.inflow.real, case.inflow.imag]
         if case.displacement is not None:
             mix.append(case.displacement.inlet_flux / self.inlet_flux)
         base_speeds = (net.incompressible.at(points) @ mix * directions).real
         self.base_exit = complex(net.incompressible.downstream @ mix).conjugate()
         mach_squared = state.mach**2 / (1 + (state.mach**2 / _HIGHEST_MACH_SQUARED) ** 4) ** 0.25
-        gain = self.inlet_flux / (case.depth(points.real) * state.rho * np.sqrt(1 - mach_squared))
+        density = np.maximum(state.rho, case.gas.density(case.gas.sonic_speed))
+        gain = self.inlet_flux / (case.depth(points.real) * density * np.sqrt(1 - mach_squared))
         compressible = ((state.u - 1j * state.v) * directions).real - gain * base_speeds
 
         def at_nodes(values: np.ndarray) -> np.ndarray:

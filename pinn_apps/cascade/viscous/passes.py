@@ -9,10 +9,11 @@ import numpy as np
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.formulations import formulation
 from pinn_apps.cascade.formulations.solution import Solution
+from pinn_apps.cascade.formulations.transonic.checks import ShockVerdict
 from pinn_apps.cascade.formulations.transonic.network import holds_shocks
 from pinn_apps.cascade.outer_flow import solve_outer
 from pinn_apps.cascade.performance.surface import stations, wall_pressure
-from pinn_apps.cascade.recipe import CascadeRecipe, Coupling
+from pinn_apps.cascade.recipe import CascadeRecipe, CascadeStage, Coupling
 from pinn_apps.cascade.viscous import checks
 from pinn_apps.cascade.viscous.coupled import CoupledFlow
 from pinn_apps.cascade.viscous.estimate import estimates
@@ -24,6 +25,9 @@ from pinn_apps.errors import InputError
 
 # The layers' edge Mach number past which an isentropic network gives way, even if its own flow is subsonic.
 _HOLDS_A_SHOCK = 1.05
+_SHOCK_ROUNDS = 3  # of a pass: the fewest in which a flow with shocks can show that it has settled
+_DAMPED = 0.5  # of the change in displacement
+_HOPELESS = 10  # times the checks' limits
 
 
 def solve_viscous(
@@ -41,27 +45,28 @@ def solve_viscous(
         )
     full = recipe.model_copy(update={"settling": recipe.settling.slackened(coupling.settling_slack)})
     layers, outer, solution = _LayerSolver(case, coupling), case, None
-    final = weights is not None and holds_shocks(weights)
+    final = recipe.formulation == "transonic" or (weights is not None and holds_shocks(weights))
     for index in range(1, coupling.passes + 1):
         final = final or index > coupling.brief_passes
         if final:
-            solution = solve_outer(outer, full, callbacks, weights, cold, solution)
+            solution = solve_outer(outer, full, callbacks, weights, cold, solution, shock_stages=1)
         else:
             steps = coupling.first_steps if solution is None else coupling.brief_steps
-            brief = recipe.model_copy(
-                update={"stages": (recipe.stages[0].model_copy(update={"steps": steps}),)}
-            )
+            brief = _brief(recipe, recipe.stages[0], steps)
             solution = problem(outer, brief).solve(callbacks, weights, cold, solution)
         flow, weights = layers.on(solution), solution.net.weights()
         found, displaced = layers.checked(flow)
-        if final and displaced and not holds_shocks(weights) and flow.peak_mach > _HOLDS_A_SHOCK:
+        if holds_shocks(weights):
+            solution, flow, found = _shock_passes(solution, layers, flow, callbacks)
+            break
+        if final and displaced and flow.peak_mach > _HOLDS_A_SHOCK:
             if recipe.shocks is not False and not solution.cut_short and index < coupling.passes:
                 full, weights, outer = full.for_shocks(), None, displaced
                 continue
             solution = replace(solution, verdict=replace(solution.verdict, peak_mach=flow.peak_mach))
-        mismatch = max(found[name] / checks.LIMITS[name] for name in checks.COUPLING)
+        mismatch = _mismatch(found)
         hopeless = displaced is None or solution.verdict.status in ("choked", "transonic")
-        if solution.cut_short or (final and (hopeless or mismatch <= 1)):
+        if solution.cut_short or (final and (hopeless or mismatch <= min(1, coupling.settling_slack))):
             break
         near = mismatch < coupling.final_within or solution.verdict.peak_mach < coupling.final_below_mach
         final = final or displaced is None or near
@@ -69,6 +74,50 @@ def solve_viscous(
     assert solution is not None
     kept = recipe if solution.recipe.formulation == recipe.formulation else solution.recipe
     return _viscous(replace(solution, recipe=kept), flow, found)
+
+
+def _shock_passes(
+    solution: Solution, layers: _LayerSolver, flow: CoupledFlow, callbacks: Sequence[Any]
+) -> tuple[Solution, CoupledFlow, dict[str, float]]:
+    """A few rounds a pass, since the layers move a shock further than more training would.
+
+    Supersonic flow answers a displacement more strongly than the panels foresee, so where the mismatch
+    grows, later passes go only part of the way.
+    """
+    recipe, coupling, share, before = solution.recipe, layers.coupling, 1.0, np.inf
+    found, displaced = layers.checked(flow)
+    for index in range(coupling.shock_passes):
+        verdict, mismatch = solution.verdict, _mismatch(found)
+        if solution.cut_short or displaced is None or max(mismatch, verdict.excess) <= 1:
+            break
+        assert isinstance(verdict, ShockVerdict)
+        hopeless = verdict.eased or (index > 1 and verdict.excess > _HOPELESS)
+        if hopeless and mismatch < coupling.final_within:
+            break
+        share, before = share if mismatch < before else _DAMPED, mismatch
+        stage = recipe.stages[0 if verdict.excess <= 1 or not index else -1]
+        brief = _brief(recipe, stage, _SHOCK_ROUNDS * recipe.check_every)
+        problem = formulation(recipe.formulation)(_part_way(solution.net.case, displaced, share), brief)
+        solution = problem.solve(callbacks, solution.net.weights(), False, solution)
+        flow = layers.on(solution)
+        found, displaced = layers.checked(flow)
+    return replace(solution, recipe=recipe), flow, found
+
+
+def _brief(recipe: CascadeRecipe, stage: CascadeStage, steps: int) -> CascadeRecipe:
+    return recipe.model_copy(update={"stages": (stage.model_copy(update={"steps": steps}),)})
+
+
+def _mismatch(found: Mapping[str, float]) -> float:
+    """Between the layers and the outer flow, over what is allowed."""
+    return max(found[name] / checks.LIMITS[name] for name in checks.COUPLING)
+
+
+def _part_way(old: CascadeCase, new: CascadeCase, share: float) -> CascadeCase:
+    if old.displacement is None or new.displacement is None:
+        return new
+    coefficients = share * new.displacement.coefficients + (1 - share) * old.displacement.coefficients
+    return replace(new, displacement=replace(new.displacement, coefficients=coefficients))
 
 
 class _LayerSolver:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor
 from geometry.passage.channel import CascadeChannel
 from geometry.passage.row import around_blade, to_complex, to_xy
 from pinn_apps.cascade.formulations.transonic.network import TransonicNetwork
-from pinn_apps.cascade.formulations.transonic.operating_point import OperatingPoint
+from pinn_apps.cascade.formulations.transonic.operating_point import Filling, OperatingPoint
 from pinn_apps.cascade.formulations.transonic.residuals import flux_gap, kutta_points, nose_weight
 from pinn_apps.cascade.formulations.transonic.scan import Scan
 from pinn_apps.cascade.performance.choking import Throat
@@ -46,7 +47,10 @@ _NEAR_A_FLOW = 10  # times the residual's limit; further off, the mass flow says
 _CHOKED = 0.998  # of the most mass flow, which is known no better
 
 
+@dataclass(frozen=True, eq=False)
 class ShockVerdict(Verdict):
+    eased: bool  # whether the operating point is beyond reach
+
     @property
     def status(self) -> str:
         if self.excess <= 1:
@@ -68,7 +72,7 @@ class ShockVerdict(Verdict):
 class ShockChecker:
     """Call it for the verdict on the network's present weights. Its points come from NumPy's global seed.
 
-    `scan` and `survey` are those of the last call.
+    `scan`, `survey` and `filling` are those of the last call.
     """
 
     def __init__(
@@ -113,15 +117,21 @@ class ShockChecker:
         # A residual acts as an error in incidence, which counts for more the less the row turns the flow.
         turning = force / head / case.pitch
         arc = abs(self._steps)
-        through_wall = ((wall.u - 1j * wall.v) * self._steps).imag / arc + survey.blowing
+        edge = replace(survey, wall=State(*net.lossless(np.array(wall))))
+        through_wall = ((edge.wall.u - 1j * edge.wall.v) * self._steps).imag / arc + edge.blowing
         round_tail = (net.jet(self._tail)[0, :, :2].cpu().numpy() * to_xy(self._along_tail)).sum()
         mismatch = (survey.force - survey.wall_force) / case.row.direction
+        self.filling = mass_flow, most, leak = Filling(
+            inlet.flux * case.pitch,
+            self._throat.most_mass_flow(throat.u + 1j * throat.v),
+            float(self._gaps(self._on_throat)[0] @ self._throat.shares),
+        )
         checks = {
             "residual": residual,
             "lift_residual": residual / np.clip(turning / _AMPLE_TURNING, 1 / 3, 1),
             "wall_flow": _rms(self._wall_weights * through_wall, arc + 0.15 * arc.mean()) / net.speed,
             # Near choking, a slight residual of one sign would let too much gas pass.
-            "throat_flow": abs(self._gaps(self._on_throat)[0] @ self._throat.shares),
+            "throat_flow": abs(leak),
             "inlet_angle": _rms(np.angle((inlet.u + 1j * inlet.v) / case.inflow)),
             "operating_point": abs(self.point.missed_by(inlet, outlet)),
             **self._entropy_checks(scan),
@@ -131,11 +141,10 @@ class ShockChecker:
             "drift": self._drift(survey, force),
         }
         peak_mach = max(wall.mach.max(), scan.mach.max())
-        most = self._throat.most_mass_flow(throat.u + 1j * throat.v)
         near = checks["residual"] < _NEAR_A_FLOW * LIMITS["residual"]
-        filled = 1.0 if self.point.eased else near * inlet.flux * case.pitch / most
+        filled = 1.0 if self.point.eased else near * mass_flow / most
         figures = {name: float(value) for name, value in checks.items()}
-        return ShockVerdict(figures, LIMITS, float(peak_mach), filled, survey)
+        return ShockVerdict(figures, LIMITS, float(peak_mach), filled, survey, self.point.eased)
 
     def _gaps(self, points: tuple[Tensor, Encoded]) -> list[np.ndarray]:
         x, encoded = points

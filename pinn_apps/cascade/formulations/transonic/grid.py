@@ -49,6 +49,11 @@ class PassageGrid:
         above = (z.imag - floor + half_blade) % self.row.pitch - half_blade
         return np.array([_index(z.real, self.x), self.line(above / height)])
 
+    def within(self, x: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """The points at these shares of the passage's height."""
+        floor, height = self._span(x)
+        return x + 1j * (floor + height * shares)
+
     def line(self, share: np.ndarray) -> np.ndarray:
         return _index(share, self.shares)
 

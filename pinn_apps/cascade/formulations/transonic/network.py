@@ -14,6 +14,7 @@ from pinn_apps.cascade.formulations.network import CascadeNetwork
 from pinn_apps.cascade.formulations.transonic.entropy import EntropyLayer
 from pinn_apps.cascade.formulations.transonic.grid import PassageGrid
 from pinn_apps.cascade.formulations.transonic.inputs import FEATURES, Inputs
+from pinn_apps.cascade.formulations.transonic.shock_free import ShockFreeZones
 from pinn_apps.physics import shocks
 from pinn_apps.physics.field import Field
 from pinn_apps.training.network import Encoded
@@ -58,6 +59,7 @@ class TransonicNetwork(CascadeNetwork):
         self.speed = max(self.end_speeds)
         self.grid = PassageGrid(case.row, case.inflow, leaving)
         self.layer = EntropyLayer.none(self.grid)
+        self.shock_free = ShockFreeZones(case, leaving)
         self._inputs = Inputs(self.incompressible, leaving)
         flux = 0.0 if case.displacement is None else case.displacement.inlet_flux
         self._blowing = [flux / case.gas.density(self.speed), flux]
@@ -97,12 +99,22 @@ class TransonicNetwork(CascadeNetwork):
         super().set_weights({name: stored[name] for name in stored if not name.startswith(_LAYER)})
         self.layer = layer
 
+    def speed_of(self, outputs: Tensor) -> Tensor:
+        """Capped, so that an untrained field cannot reach a vacuum."""
+        return outputs[:, :2].norm(dim=1).clamp(max=self.fastest)
+
     def state(self, outputs: list[Field]) -> list[Field]:
         gas, (u, v, *_, entropy) = self.case.gas, (field.value for field in outputs)
         speed = torch.hypot(u, v).clamp(max=self.fastest)
         slowing = shocks.slowing(gas, speed, entropy) * speed / torch.hypot(u, v).clamp(min=1e-30)
         density = gas.density(speed) * shocks.thinning(gas, entropy)
         return [Field(each) for each in (density, slowing * u, slowing * v, gas.pressure(speed))]
+
+    def lossless(self, values: np.ndarray) -> np.ndarray:
+        _, u, v, pressure = values
+        speed = self.case.gas.speed_at_pressure(pressure.clip(max=1))
+        gain = speed / np.hypot(u, v).clip(min=1e-30)
+        return np.stack([self.case.gas.density(speed), gain * u, gain * v, pressure])
 
     def encode(self, x: Tensor, derivatives: bool) -> Encoded:
         """Always a whole jet, since the outputs are derivatives of the raw ones."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ _KUTTA_NEAREST = 5e-4  # chords
 _WALL_SHARES = [0.55, 1]  # of the velocity and of the mass flux through the wall
 _WARM_FALLS = 1
 _PASSING, _FLUX_PER_ENTROPY = 8, 0.9
-_EASED_ROUNDS = 4  # enough to draw a choked row, and for the profile on its throat
+_CHOKING_ROUNDS = 3  # more of thick shocks, which move easily, for a row on its way into choking
 
 
 class TransonicProblem(CascadeProblem):
@@ -53,8 +54,11 @@ class TransonicProblem(CascadeProblem):
         self._scan: Scan | None = None  # of the flow that the round began with
         self._before: tuple[Tensor, Tensor, Tensor] | None = None
         super().__init__(case, recipe)
-        self.point = OperatingPoint(self.net)
         self.model.data.point_weights.append(PointWeights(lambda x: nose_weight(self.net, to_complex(x))))
+
+    @cached_property
+    def point(self) -> OperatingPoint:
+        return OperatingPoint.of(self.net)
 
     def equations(self, x: Tensor, outputs: list[Field]) -> list[Tensor]:
         values = [field.value for field in outputs]
@@ -68,25 +72,24 @@ class TransonicProblem(CascadeProblem):
         round_tail = net.tensor(to_xy(along_tail) / net.speed)
 
         def axial_gap(outputs: Tensor, avdr: float) -> Tensor:
-            return outputs[:, 2] * avdr - case.gas.density(self._speed(outputs)) * outputs[:, 0]
+            return outputs[:, 2] * avdr - case.gas.density(net.speed_of(outputs)) * outputs[:, 0]
 
         def at_inlet(outputs: Tensor) -> Tensor:
             return torch.stack([outputs[:, :2] @ across, axial_gap(outputs, 1)], 1) / net.speed
 
         def at_outlet(outputs: Tensor) -> Tensor:
-            here, beside = self._speed(outputs).view(2, -1)
+            here, beside = net.speed_of(outputs).view(2, -1)
             gap = axial_gap(outputs[:_ON_PLANE], case.settings.avdr)
             return torch.stack([0.7 * (here - beside), gap], 1) / net.speed
 
         def operating_point(outputs: Tensor) -> Tensor:
-            entering, leaving = self._speed(outputs).view(2, -1).mean(1, keepdim=True)
-            return self.point.error(entering, leaving, self.viscosity)
+            return self.point.errors(outputs, self.viscosity)
 
         return [
             self._wall_condition(),
             self.condition("inlet", inlet, at_inlet),
             self.condition("outlet", np.r_[outlet, np.roll(outlet, _OUTLET_STRIDE)], at_outlet),
-            self.condition("operating_point", np.r_[inlet, outlet], operating_point),
+            self.condition("operating_point", self.point.points, operating_point),
             self.condition("kutta", tail, lambda outputs: (outputs[:, :2] * round_tail).sum()[None]),
         ]
 
@@ -99,17 +102,19 @@ class TransonicProblem(CascadeProblem):
         assert isinstance(monitor, RoundMonitor)
         self._warm = warm
         return [
-            Rounds(monitor, self._begin_round),
+            Rounds(monitor, self._begin_round, self._take_up if warm else None),
             *self.callbacks(lambda: not warm),
-            StopWhenDecided(monitor, _EASED_ROUNDS if self.point.eased else np.inf),
+            StopWhenDecided(monitor, lambda: self.point.eased, sharpens=not self.case.settings.viscous),
         ]
 
     def own_callbacks(self) -> dict[str, Callable[..., Any]]:
         period = self.recipe.check_every
 
         def falling(start: float, end: float, falls: int = 4, hold: int = 0) -> FallingViscosity:
+            hold += _CHOKING_ROUNDS * period * self.point.chokes
             whole = FallingViscosity(self._set_viscosity, start, end, falls, period, hold)
-            last = end * (start / end) ** (_WARM_FALLS / falls)
+            # The passes of a viscous solve move the shocks too little to need thicker ones.
+            last = end * (start / end) ** (_WARM_FALLS / falls * (self.case.displacement is None))
             return (
                 FallingViscosity(self._set_viscosity, last, end, _WARM_FALLS, period) if self._warm else whole
             )
@@ -135,17 +140,25 @@ class TransonicProblem(CascadeProblem):
 
     def _begin_round(self) -> None:
         """Take the entropy from the flow so far, and draw new points on the wall."""
-        net, data = self.net, self.model.data
-        self._scan = scan = self._checker.scan
-        self._before = None
+        net, scan = self.net, self._checker.scan
         net.layer = EntropyLayer.behind_shocks(scan)
-        self.point.inlet_speed = float(scan.speed[0].mean())
         if self.point.fraction == 1:
             self._checker.end_round()
             for kink in net.silent_kinks:
                 lay_kink(net, kink, scan)
+        self._follow()
+
+    def _take_up(self) -> None:
+        """Begin from a flow that has its shocks and their entropy already."""
+        self._follow()
+        self.model.data.resample_train_points(False, True)
+
+    def _follow(self) -> None:
+        checker = self._checker
+        self._scan, self._before = checker.scan, None
+        self.point.follow(checker.survey.inlet, checker.survey.outlet, checker.filling)
         conditions = self.conditions()
-        data.bcs[: len(conditions)] = conditions  # a user's callback may have added its own
+        self.model.data.bcs[: len(conditions)] = conditions  # a user's callback may have added its own
 
     def _moved_entropy(self, x: Tensor, u: Tensor, v: Tensor) -> Tensor | float:
         """The layer's sources stand where a shock stood when the round began. They would weaken one that
@@ -182,12 +195,8 @@ class TransonicProblem(CascadeProblem):
         def through_wall(outputs: Tensor) -> Tensor:
             outward = (outputs[:, :4].view(-1, 2, 2) * normals).sum(2)
             if self.case.displacement is not None:
-                density = self.case.gas.density(self._speed(outputs))
+                density = self.case.gas.density(net.speed_of(outputs))
                 outward = outward - torch.stack([blown / (density * depth), blown], 1)
             return weights * outward
 
         return self.condition("wall", wall, through_wall)
-
-    def _speed(self, outputs: Tensor) -> Tensor:
-        """Capped, so that an untrained field cannot reach a vacuum."""
-        return outputs[:, :2].norm(dim=1).clamp(max=self.net.fastest)

@@ -12,7 +12,7 @@ from pinn_apps.cascade.formulations.transonic.inputs import local_scale
 from pinn_apps.cascade.formulations.transonic.network import TransonicNetwork
 from pinn_apps.physics import shocks
 
-_SONIC_FLOOR = 0.01  # under 1 - Mach^2
+_SONIC_FLOOR, _SHOCK_FREE_FLOOR = 0.01, 0.3  # under 1 - Mach^2
 _NOSE_REACH = 0.3  # chords
 _NOSE_POWER = 0.9
 
@@ -28,9 +28,14 @@ def flux_gap(
     gas, (u, v, flux_x, flux_y, divergence, _) = net.case.gas, outputs
     squared = u * u + v * v
     speed = (squared + 1e-4 * net.speed**2).sqrt()
-    density = gas.density(speed.clamp(max=net.fastest)) * net.case.depth(x[:, 0])
-    carried = density * squared * (1 - lost + shocks.viscous_share(viscosity, divergence / speed))
-    stiffness = (softplus(1 - squared / gas.sonic_speed**2, 10) + _SONIC_FLOOR).rsqrt()
+    density = gas.density(speed.clamp(max=net.fastest))
+    share = shocks.viscous_share(viscosity, divergence / speed) - lost
+    slope = softplus(1 - squared / gas.sonic_speed**2, 10) + _SONIC_FLOOR
+    if net.shock_free:
+        within, extra = net.shock_free.at(x[:, 0], x[:, 1], speed)
+        density, share = density + extra / speed, (1 - within) * share
+        slope = slope + _SHOCK_FREE_FLOOR * within
+    carried, stiffness = density * net.case.depth(x[:, 0]) * squared * (1 + share), slope.rsqrt()
     scale = 1 / (net.speed * speed)
     return [(flux_x * u + flux_y * v - carried) * (stiffness * scale), (flux_y * u - flux_x * v) * scale]
 

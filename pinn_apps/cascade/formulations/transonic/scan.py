@@ -20,6 +20,7 @@ class Scan:
 
     def __init__(self, net: TransonicNetwork, viscosity: float) -> None:
         self.case, self.grid, self.viscosity, self.fastest = net.case, net.grid, viscosity, net.fastest
+        self._shock_free = net.shock_free
         with torch.no_grad():
             outputs = net.jet(net.grid_points)[0].double().cpu().numpy()
         u, v, flux_x, flux_y, divergence, self._entropy = np.nan_to_num(outputs.T).reshape(
@@ -99,7 +100,9 @@ class Scan:
 
     @cached_property
     def _near_supersonic(self) -> np.ndarray:
-        return ((maximum_filter1d(self.mach, _SHOCK_REACH, axis=0)[1:] - 0.97) / 0.06).clip(0, 1)
+        z = self.grid.points[1:]
+        clear = (1 - 2 * self._shock_free.at(z.real, z.imag, self.speed[1:])[0]).clip(min=0)
+        return clear * ((maximum_filter1d(self.mach, _SHOCK_REACH, axis=0)[1:] - 0.97) / 0.06).clip(0, 1)
 
     @cached_property
     def _real_flux(self) -> np.ndarray:
