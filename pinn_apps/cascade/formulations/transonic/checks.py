@@ -142,7 +142,7 @@ class ShockChecker:
         }
         peak_mach = max(wall.mach.max(), scan.mach.max())
         near = checks["residual"] < _NEAR_A_FLOW * LIMITS["residual"]
-        filled = 1.0 if self.point.eased else near * mass_flow / most
+        filled = 1.0 if self.point.surely_choked else near * mass_flow / most
         figures = {name: float(value) for name, value in checks.items()}
         return ShockVerdict(figures, LIMITS, float(peak_mach), filled, survey, self.point.eased)
 

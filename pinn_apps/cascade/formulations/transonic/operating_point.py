@@ -18,7 +18,12 @@ _FEEDBACK = 10  # the rise of the mean entropy with the inlet speed, over its 0.
 _RISE, _RISE_PER_ENTROPY = 0.1, 12  # the same with the mean speed in a choked passage
 _FIRST_AIM, _NEARLY_FULL, _EASED, _FULL = 0.97, 0.99, 0.998, 0.9995  # of the most mass flow
 _DOUBTS = 2  # rounds in which the flow pulls back from that, with gas to spare, before it is let go
-_STRIDE = 0.03  # by which the exit speed may rise in a round, near choking
+_ANGLE_DOUBT = 2.0  # degrees, by which compressibility may steepen the exit angle
+# The exit's isentropic mass flow over the real one, at the most: short of choking, and with shocks to Mach 1.6.
+_FLOW_DOUBT, _OUT_OF_REACH = 1.04, 1.12
+# By which the exit speed may rise in a round, near choking. Once it is choked, a slow exit takes less, since
+# the shock must move further for it.
+_STRIDE = 0.03
 _ON_PLANE, _IN_PASSAGE = 20, 100
 _BEFORE_THROAT = 2 * _ON_PLANE + _IN_PASSAGE  # points
 _THROAT_WEIGHT = 0.3
@@ -65,6 +70,11 @@ class OperatingPoint:
     def chokes(self) -> bool:
         """Whether the solve is on its way into choking, or there."""
         return False
+
+    @property
+    def surely_choked(self) -> bool:
+        """Whether it is asked for more than it can pass, whatever comes of the solve."""
+        return self.eased
 
     def follow(self, inlet: State, outlet: State, filling: Filling) -> None:
         """Aim the next round, from the flow so far."""
@@ -119,15 +129,22 @@ class AtExit(OperatingPoint):
     def __init__(self, net: TransonicNetwork, asked: float) -> None:
         super().__init__(net, asked)
         case, gas = net.case, net.case.gas
-        self.eased = bool(gas.mach(asked) > _FASTEST_EXIT_MACH)
-        self._aim = gas.speed_at_mach(_FASTEST_EXIT_MACH) if self.eased else asked
-        flux = self._first_most * case.settings.avdr / (case.pitch * np.cos(np.angle(net.leaving)))
-        self._wary = bool(gas.mass_flux(min(asked, gas.sonic_speed)) > flux)
+        angles = abs(np.angle(net.leaving)) + np.radians([0, _ANGLE_DOUBT])
+        flux, most_flux = self._first_most * case.settings.avdr / (case.pitch * np.cos(angles).clip(min=1e-3))
+        wanted = gas.mass_flux(min(asked, gas.sonic_speed))
+        self._aim = min(asked, gas.speed_at_mach(_FASTEST_EXIT_MACH))
+        if wanted > _OUT_OF_REACH * most_flux:
+            self._aim = gas.speed_at_mass_flux(_EASED * flux)
+        self.eased, self._wary = bool(self._aim < asked), bool(wanted > flux)
+        self._surely_choked = bool(wanted > _FLOW_DOUBT * most_flux)
         self._reach = gas.speed_at_mass_flux(_FIRST_AIM * flux) if self._wary else np.inf
         self._inlet_speed = 0.0  # this and the next are of the flow whose shocks made the entropy layer
         self._passage_speed = 0.0  # zero until the row has choked
         self._held = 0.0  # the mass flow, while it is
         self._doubts = 0
+        squared = (self._aim / gas.sonic_speed) ** 2
+        self._per_entropy = 1 / (gas.gamma * self._aim * max(1 - squared, 0.3))  # the exit speed's rise
+        self._choked_stride = _STRIDE * squared
         self._passage = np.zeros(0, complex)
 
     @property
@@ -139,6 +156,10 @@ class AtExit(OperatingPoint):
     def chokes(self) -> bool:
         return self._wary
 
+    @property
+    def surely_choked(self) -> bool:
+        return self.eased or self._surely_choked
+
     def follow(self, inlet: State, outlet: State, filling: Filling) -> None:
         net, (mass_flow, most, leak) = self.net, filling
         leaving = net.case.gas.speed_at_pressure(outlet.p.mean())
@@ -147,7 +168,7 @@ class AtExit(OperatingPoint):
             return
         short = self._wary and self._isentropic(self._aim) - leaving > _STRIDE / 3
         if self._held:
-            pulls_back = mass_flow < self._held and leak > 0 and not short
+            pulls_back = mass_flow < self._held and leak > 0 and not (short or self._surely_choked)
             self._doubts = (self._doubts + 1) * pulls_back
             full = self._doubts < _DOUBTS
         else:
@@ -156,24 +177,24 @@ class AtExit(OperatingPoint):
         if self._held or self._passage_speed:
             self._wary = True
             self._measure_passage()
-        self._reach = leaving + _STRIDE if self._wary else np.inf
+        if self._wary:
+            self._reach = leaving + (self._choked_stride if self._held else _STRIDE)
 
     def errors(self, outputs: Tensor, viscosity: float) -> Tensor:
-        net, gas, speeds = self.net, self.net.case.gas, self.net.speed_of(outputs)
+        net, speeds = self.net, self.net.speed_of(outputs)
         inlet, outlet = speeds[: 2 * _ON_PLANE].view(2, -1).mean(1, keepdim=True)
-        aim = self._isentropic(self._aim)
-        error = outlet - min(self.fraction * aim, self._reach)
-        per_entropy = 1 / (gas.gamma * aim * max(1 - (aim / gas.sonic_speed) ** 2, 0.3))
-        if len(outputs) > 2 * _ON_PLANE:
-            feedback = per_entropy * (_RISE + _RISE_PER_ENTROPY * net.layer.mean)
-            error = error + feedback * (speeds[2 * _ON_PLANE : _BEFORE_THROAT].mean() - self._passage_speed)
+        error = outlet - min(self.fraction * self._isentropic(self._aim), self._reach)
+        if self._passage_speed:
+            feedback = self._per_entropy * (_RISE + _RISE_PER_ENTROPY * net.layer.mean)
+            moved = speeds[2 * _ON_PLANE : _BEFORE_THROAT].mean()[None] - self._passage_speed
+            error = error + feedback * moved
             errors = [error / ((feedback + 0.2) * net.speed)]
             if self._held:
                 errors += self._leaks(outputs, viscosity)
             return torch.stack(errors, 1) * len(errors) ** 0.5
         feedback = 0.0
         if self.fraction == 1 and self._inlet_speed:
-            feedback = _FEEDBACK * max(net.layer.mean, _COMING * viscosity**2) ** 0.75 * per_entropy
+            feedback = _FEEDBACK * max(net.layer.mean, _COMING * viscosity**2) ** 0.75 * self._per_entropy
         sensitivity = feedback + min(1, net.end_speeds[1] / net.end_speeds[0]) ** 3
         return (error + feedback * (inlet - self._inlet_speed)) / (sensitivity * net.speed)
 

@@ -7,7 +7,7 @@ from pinn_apps.cascade.trust.monitor import Monitor
 from pinn_apps.cascade.trust.stopping import StoppingRule
 
 _SHARP = 0.3  # of the residual's limit; above it, shocks still sharpen and their loss grows
-# Times the limits, at the end of a stage: of any check, and of the residual or any check of a choked row.
+# Times the limits, at the end of a stage: of any check, and of the residual.
 _HOPELESS, _HOPELESS_SOONER = 10, 2.2
 _ASTRAY, _ASTRAY_ROUNDS = 25, 3  # times the residual's limit, after so many rounds
 _EASED_ROUNDS = 7  # enough to draw a row at the edge of choking, and for the profile on its throat
@@ -65,9 +65,7 @@ class StopWhenDecided(StoppingRule):
 
     def on_train_end(self) -> None:
         best, self._sharpens = self.monitor.best, False
-        telling = (
-            best.excess if best.status == "choked" else best.checks["residual"] / best.limits["residual"]
-        )
+        telling = best.checks["residual"] / best.limits["residual"]
         hopeless = best.excess > _HOPELESS or telling > _HOPELESS_SOONER
         if not self.model.stop_training and (hopeless or best.status == "ok"):
             self.stop()
