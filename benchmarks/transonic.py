@@ -44,7 +44,9 @@ def main() -> None:
     args = parser.parse_args()
     if args.random:
         first, count = args.random
-        rows = ((str(number), _random(number, args.cache, args.choked)) for number in range(first, first + count))
+        rows = (
+            (str(number), _random(number, args.cache, args.choked)) for number in range(first, first + count)
+        )
     else:
         rows = (
             (path.parent.name, EulerReference.read(path.parent)) for path in sorted(_DATA.glob("*/case.json"))

@@ -19,7 +19,7 @@ _RISE, _RISE_PER_ENTROPY = 0.1, 12  # the same with the mean speed in a choked p
 _FIRST_AIM, _NEARLY_FULL, _EASED, _FULL = 0.97, 0.99, 0.998, 0.9995  # of the most mass flow
 _DOUBTS = 2  # rounds in which the flow pulls back from that, with gas to spare, before it is let go
 _ANGLE_DOUBT = 2.0  # degrees, by which compressibility may steepen the exit angle
-# The exit's isentropic mass flow over the real one, at the most: short of choking, and with shocks to Mach 1.6.
+# The most by which the exit's isentropic mass flow exceeds the real one: short of choking, and within reach.
 _FLOW_DOUBT, _OUT_OF_REACH = 1.04, 1.12
 # By which the exit speed may rise in a round, near choking. Once it is choked, a slow exit takes less, since
 # the shock must move further for it.
@@ -52,7 +52,9 @@ class OperatingPoint:
         self._inlet, self._outlet = (row.plane(x, _ON_PLANE) + 0.01j for x in (row.inlet_x, row.outlet_x))
         self._throat = throat = Throat(net.case)
         flows = net.incompressible
-        self._first_most = throat.most_mass_flow((flows.at(throat.points) @ flows.mix(net.case.inflow)).conj())
+        self._first_most = throat.most_mass_flow(
+            (flows.at(throat.points) @ flows.mix(net.case.inflow)).conj()
+        )
 
     @staticmethod
     def of(net: TransonicNetwork) -> OperatingPoint:

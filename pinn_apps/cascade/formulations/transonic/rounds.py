@@ -60,7 +60,9 @@ class StopWhenDecided(StoppingRule):
             rounds >= _ASTRAY_ROUNDS and not latest.checks["residual"] < _ASTRAY * latest.limits["residual"]
         )
         sharp = latest.checks["residual"] < _SHARP * latest.limits["residual"] or not self._sharpens
-        if monitor.due and ((latest.excess <= 1 and sharp) or astray or (self.eased() and rounds >= _EASED_ROUNDS)):
+        if monitor.due and (
+            (latest.excess <= 1 and sharp) or astray or (self.eased() and rounds >= _EASED_ROUNDS)
+        ):
             self.stop()
 
     def on_train_end(self) -> None:
