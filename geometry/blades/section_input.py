@@ -18,7 +18,7 @@ from geometry.errors import InputError
 from geometry.files import PathLike, shown
 from geometry.tables.text import read_rows
 
-Blade = PathLike | Mapping[str, Any] | ArrayLike
+type Blade = PathLike | Mapping[str, Any] | ArrayLike
 
 _FRAME_SHIFT = 5e-3  # chords; another release's fairing can place the nose a little apart
 _FAMILY_LINE = re.compile(r"family\s*:\s*(dca|mca|cda|turbine)\b")
@@ -82,7 +82,7 @@ def _fitted(drawing: Drawing) -> Section:
 def _drawing_of_points(given: ArrayLike) -> Drawing:
     """From pairs, from a row of x over a row of y, or from complex numbers."""
     if {"x", "y"} <= set(getattr(given, "columns", ())):
-        given = given[["x", "y"]]  # type: ignore[index, call-overload]
+        given = given[["x", "y"]]
     try:
         points = np.array(given, complex)
     except TypeError, ValueError, OverflowError:

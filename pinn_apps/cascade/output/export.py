@@ -36,7 +36,7 @@ def export_blade(
     if not isinstance(metres, float):
         raise InputError(f"unknown unit of length {unit}: try m, mm or in")
     solved: Any = airfoil if hasattr(airfoil, "case") else None
-    case = CascadeCase.given(solved.case if solved else airfoil, settings)  # type: ignore[arg-type]
+    case = CascadeCase.given(solved.case if solved else airfoil, settings)
     same_flow = solved and settings.keys() <= {"chord"} and np.isfinite(solved.exit_angle_deg or 0)
     exit_angle = solved.exit_angle_deg if same_flow else case.metal_angles_deg[1]
     chord = case.units.length / metres
