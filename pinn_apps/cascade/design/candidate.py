@@ -1,17 +1,21 @@
 """A solved blade, and how it measures up to the goal and to the starting blade."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from pinn_apps.cascade.design.goal import DesignGoal
+from pinn_apps.cascade.design.layer_model import turbulent_loss
 from pinn_apps.cascade.design.shapes import KEPT, Shape
 from pinn_apps.cascade.flow import CascadeFlow
 
 TURNING_TOLERANCE = 0.1  # degrees
 SIDES = ("separation_upper", "separation_lower")
 _HELD = 0.3  # the share of the tolerance that the search may use; the rest is for the verifying solve
+# Over the starting blade's. A turbulent loss above it counts against a blade as much as its own loss does.
+_FAIR_TURBULENT_LOSS = 0.97
 _SAME_MARGIN, _UNSOLVED_MARGIN = 0.02, -3.0
 
 
@@ -43,14 +47,24 @@ class Candidate:
         """Over the incidences. In a viscous flow, the estimate is the loss itself."""
         return float(np.mean([flow.loss_estimate for flow in self.flows]))
 
+    @cached_property
+    def turbulent_loss(self) -> float:
+        """The same, were the layers turbulent from the nose, as dirt or wakes can make them."""
+        return float(np.mean([turbulent_loss(flow.net) for flow in self.flows]))
+
+    def turbulent_excess(self, loss: float) -> float:
+        """Of another blade's `turbulent_loss` over what this one, as the start, asks for. NaN counts as 0."""
+        return float(np.nan_to_num(loss / self.turbulent_loss - _FAIR_TURBULENT_LOSS))
+
     @property
     def peak_mach(self) -> float:
         return max(flow.peak_mach for flow in self.flows)
 
-    def objective(self, goal: DesignGoal) -> float:
-        if goal.objective == "loss":
-            return float(np.nan_to_num(self.mean_loss, nan=np.inf))
-        return self.peak_mach
+    def objective(self, start: Candidate, goal: DesignGoal) -> float:
+        if goal.objective != "loss":
+            return self.peak_mach / start.peak_mach
+        excess = max(start.turbulent_excess(self.turbulent_loss), 0)
+        return float(np.nan_to_num(self.mean_loss / start.mean_loss + excess, nan=np.inf))
 
     def breaches(self, start: Candidate) -> list[str]:
         """Each way in which this blade is worse than the start and must not be."""
@@ -69,7 +83,8 @@ class Candidate:
 
     def rank(self, start: Candidate, goal: DesignGoal) -> Rank:
         miss = abs(self.flows[0].turning_deg - goal.turning) - _HELD * TURNING_TOLERANCE
-        return Rank(len(self.breaches(start)), max(self.peak_mach - 1, 0), max(miss, 0), self.objective(goal))
+        supersonic = max(self.peak_mach - 1, 0)
+        return Rank(len(self.breaches(start)), supersonic, max(miss, 0), self.objective(start, goal))
 
 
 def margin_of(flow: CascadeFlow) -> float:

@@ -4,16 +4,18 @@ What the boundary layers feel of the outer flow is nearly linear in the control 
 since transition moves, so they are solved afresh, together with their effect on the edge speeds.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.design.sensitivity import NUDGE
 from pinn_apps.cascade.formulations.network import CascadeNetwork
 from pinn_apps.cascade.performance.survey import Surveyor
-from pinn_apps.cascade.recipe import CascadeRecipe
+from pinn_apps.cascade.recipe import CascadeRecipe, Coupling
 from pinn_apps.cascade.viscous.coupled import CoupledFlow
 from pinn_apps.cascade.viscous.interaction import Interaction
 from pinn_apps.cascade.viscous.layers import Layers
@@ -25,6 +27,7 @@ from pinn_apps.cascade.viscous.surroundings import Surroundings
 from pinn_apps.physics.boundary_layer.state import SPEED
 
 _LINEAR = "arc", "depth", "dead_air", "free", "influence", "trips"
+_TRIP = 0.02  # of the axial chord
 _ITERATIONS = 15  # from a neighbour's layers; a blade that needs more is not worth a step
 
 
@@ -35,7 +38,7 @@ class LayerModel:
     @np.errstate(all="ignore")
     def of(cls, net: CascadeNetwork, nudged: Sequence[CascadeNetwork]) -> LayerModel | None:
         """`nudged` has a network for each control point. None if the flow's own layers have no solution."""
-        coupling = CascadeRecipe.read("fast").coupling
+        coupling = _coupling()
         for panels in coupling.panels:
             interaction = _interaction(net, panels)
             attempt = solve_layers(interaction.surroundings, coupling.iterations)
@@ -44,7 +47,7 @@ class LayerModel:
         return None
 
     def __init__(self, interaction: Interaction, layers: Layers, nudged: Sequence[Interaction]) -> None:
-        self._interaction, self._outer = interaction, interaction.surroundings
+        self._interaction, self._nudged, self._outer = interaction, nudged, interaction.surroundings
         self._case = _as_asked(interaction.case)
         self._slopes = {
             name: np.nan_to_num(
@@ -60,6 +63,25 @@ class LayerModel:
         # The same layers make another loss and another angle on another blade.
         direct = np.array([_figures(_as_asked(each.case), each, layers) for each in nudged])
         self._direct = (direct - _figures(self._case, interaction, layers)) / NUDGE
+
+    @np.errstate(all="ignore")
+    def speed_slopes(self, t: np.ndarray) -> np.ndarray:
+        """Of the edge speed at these contour parameters, with a row for each control point."""
+        speeds = []
+        for each in self._interaction, *self._nudged:
+            state = _polished(self._solved[0][1], each.surroundings).state
+            speeds.append(CubicSpline(each.panels.parameters, state[SPEED, : each.panels.on_wall])(t))
+        return (np.array(speeds[1:]) - speeds[0]) / NUDGE
+
+    @np.errstate(all="ignore")
+    def turbulent_slopes(self) -> np.ndarray:
+        """Of `turbulent_loss`, which has no transition to move and so is taken as linear."""
+        interaction, *nudged = (each.tripped(_TRIP) for each in (self._interaction, *self._nudged))
+        attempt = solve_layers(interaction.surroundings, _coupling().iterations)
+        if not attempt.converged:
+            return np.zeros(len(nudged))
+        model = LayerModel(interaction, attempt.layers, nudged)
+        return np.nan_to_num([model(step)[0] / NUDGE for step in NUDGE * np.eye(len(nudged))])
 
     @np.errstate(all="ignore")
     def __call__(self, step: np.ndarray) -> np.ndarray:
@@ -81,6 +103,19 @@ class LayerModel:
             - self._first
             + step @ self._direct
         )
+
+
+@np.errstate(all="ignore")
+def turbulent_loss(net: CascadeNetwork) -> float:
+    """An estimate of the loss if both layers were turbulent from the nose. NaN is no solution."""
+    interaction = _interaction(net, _coupling().panels[0]).tripped(_TRIP)
+    attempt = solve_layers(interaction.surroundings, _coupling().iterations)
+    return _figures(_as_asked(net.case), interaction, attempt.layers)[0] if attempt.converged else np.nan
+
+
+@functools.cache
+def _coupling() -> Coupling:
+    return CascadeRecipe.read("fast").coupling
 
 
 def _interaction(net: CascadeNetwork, panels: int) -> Interaction:

@@ -4,6 +4,7 @@ The geometry and the outer flow are nearly linear in the control points, and are
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ class _Flow:
         # The results give the first, and the second decides whether the flow is subsonic.
         self._walls = np.array([sensitivity.wall_speeds(flow), sensitivity.readings(net)[SPEEDS]])
         wanted = with_layers or flow.case.settings.viscous or margin_of(flow) < _AMPLE_MARGIN
-        self._layers = LayerModel.of(net, others) if wanted else None
+        self.layers = LayerModel.of(net, others) if wanted else None
 
     def machs(self, step: np.ndarray) -> np.ndarray:
         gas = self.flow.case.gas
@@ -57,8 +58,8 @@ class _Flow:
     def figures(self, step: np.ndarray) -> tuple[float, float, float]:
         """The loss, the margin and the turning."""
         flow = self.flow
-        loss, margin, angle = (0, 0, 0) if self._layers is None else self._layers(step)
-        if self._layers is None or not flow.case.settings.viscous:
+        loss, margin, angle = (0, 0, 0) if self.layers is None else self.layers(step)
+        if self.layers is None or not flow.case.settings.viscous:
             angle = step @ self._exit_angle
         return flow.loss_estimate + loss, margin_of(flow) + margin, flow.turning_deg - angle
 
@@ -95,6 +96,12 @@ class LocalModel:
         self._least_margins = np.minimum(
             [margin_of(flow) for flow in start.flows], _AMPLE_MARGIN if wary else _SPARE_MARGIN
         )
+
+    @cached_property
+    def turbulent_loss(self) -> Linear:
+        none = 0 * self.here.shape.controls
+        slopes = [none if flow.layers is None else flow.layers.turbulent_slopes() for flow in self._flows]
+        return Linear(self.here.turbulent_loss, np.mean(slopes, 0))
 
     def predict(self, step: np.ndarray) -> Prediction:
         machs, outer_machs = np.stack([flow.machs(step) for flow in self._flows], 1)

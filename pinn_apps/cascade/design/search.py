@@ -65,7 +65,7 @@ def _descent(here: Candidate, start: Candidate, goal: DesignGoal, solver: BladeS
         if not any((found := trial.rank(start, goal))[:-1]):
             met.append(found.objective)
         failures = 0 if trial.trusted or found < rank else failures + 1
-        if trial.trusted < here.trusted or not np.isfinite(trial.objective(goal)):
+        if trial.trusted < here.trusted or not np.isfinite(found.objective):
             radius = length / 2
             continue
         if _stalls(trial, start) > _stalls(here, start):

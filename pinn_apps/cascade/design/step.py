@@ -63,12 +63,16 @@ def best_step(model: LocalModel, radius: float) -> tuple[np.ndarray, float]:
 def _aims(model: LocalModel, step: np.ndarray) -> list[np.ndarray]:
     """The values to keep low: the objective, the miss in turning, the want of margin, and each breach."""
     goal, predicted = model.goal, model.predict(step)
-    objective = predicted.losses.mean(keepdims=True) if goal.objective == "loss" else predicted.machs
+    if goal.objective == "loss":
+        turbulent = model.start.turbulent_excess(model.turbulent_loss(step))
+        objective = predicted.losses.mean() / model.start.mean_loss + np.array([0, turbulent])
+    else:
+        objective = predicted.machs / model.start.peak_mach
     miss = predicted.turning - goal.turning
     # Margin that the start had, or that the search has gained since, is not given away lightly.
     margins = [[margin_of(flow) for flow in blade.flows] for blade in (model.start, model.here)]
     comfortable = np.max(margins, axis=0).clip(max=_COMFORTABLE_MARGIN)
-    aims = [objective / model.start.objective(goal), np.array([miss, -miss]), comfortable - predicted.margins]
+    aims = [objective, np.array([miss, -miss]), comfortable - predicted.margins]
     return [
         np.nan_to_num(aim, nan=_UNSOLVED) for aim in (*aims, *(-room for room in predicted.limits.values()))
     ]

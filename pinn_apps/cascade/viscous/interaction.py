@@ -5,6 +5,10 @@ beyond that one, scaled to the local Mach number. That is exact for the short wa
 and the long waves go to the network in the next pass.
 """
 
+import copy
+from dataclasses import replace
+from typing import Self
+
 import numpy as np
 
 from pinn_apps.cascade.case import CascadeCase
@@ -69,6 +73,12 @@ class Interaction:
             critical_amplification=_critical(case, inlet.speed.mean() / state.speed[:wall][behind].max()),
             trips=_trips(panels, case.settings.trip_lower, case.settings.trip_upper),
         )
+
+    def tripped(self, place: float) -> Self:
+        """With both layers turbulent from this fraction of the axial chord."""
+        other = copy.copy(self)
+        other.surroundings = replace(self.surroundings, trips=_trips(self.panels, place, place))
+        return other
 
     def incompressible(self, layers: Layers) -> tuple[np.ndarray, complex]:
         """The panels' wall speeds and exit velocity under these layers, over the inlet's speed."""
