@@ -25,6 +25,7 @@ class BodyFlow:
     wall_p: np.ndarray  # [t, point], of one wall after the other
     loads: np.ndarray  # [t, body, (force_x, force_y[, moment])]
     heave: np.ndarray  # [t]
+    wall_shear: np.ndarray | None  # as `wall_p`
 
     @classmethod
     def stored(cls, name: str) -> Self:
@@ -38,7 +39,7 @@ class BodyFlow:
             }
         nodes = np.stack(np.meshgrid(data["x"], data["y"]), -1)
         walls = [data["wall"][data["body"] == number] for number in np.unique(data["body"])]
-        rest = data["wall_p"], data["loads"], data["heave"]
+        rest = data["wall_p"], data["loads"], data["heave"], data.get("wall_shear")
         return cls(float(data["nu"]), nodes, data["t"], data["velocity"].astype(float), walls, *rest)
 
     def settings(self) -> dict[str, Any]:

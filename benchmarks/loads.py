@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 import pinn_apps
 from benchmarks.body_flows import BodyFlow
@@ -45,7 +46,17 @@ def score(flow: ReconstructedFlow, truth: BodyFlow) -> dict[str, float]:
         "drag": float(abs(error[..., 0].mean(0) / truth.loads[..., 0].mean(0)).max()),
         **dict(zip(("drag_history", "lift", "moment"), history.tolist(), strict=False)),
         "wall_pressure": _varying(pressure - truth.wall_p) / _varying(truth.wall_p),
+        **({} if truth.wall_shear is None else {"wall_shear": _shear_error(flow, points, truth.wall_shear)}),
     }
+
+
+def _shear_error(flow: ReconstructedFlow, points: np.ndarray, true: np.ndarray) -> float:
+    """Each of the true wall's points is given the shear between the two nearest of the result's."""
+    wall = flow.wall(points[:, 0, 2])
+    x, y, shear = (wall[name].reshape(len(points), -1) for name in ("x", "y", "shear"))
+    distances, nearest = KDTree(np.column_stack([x[0], y[0]])).query(points[0, :, :2], 2)
+    found = (shear[:, nearest] * distances[:, ::-1]).sum(2) / distances.sum(1)
+    return float(np.linalg.norm(found - true) / np.linalg.norm(true))
 
 
 def rao(data: Path, seed: int) -> tuple[ReconstructedFlow, dict[str, float]]:

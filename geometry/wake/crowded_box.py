@@ -20,10 +20,11 @@ class CrowdedBox(WakeBox):
         super().__init__(box.low[:space], box.high[:space], time, box.bodies, box.mask)
         self.share, self._reach = share, float((box.high - box.low)[:2].max()) / 2
         self._nearest = [nearest * min(body.length, self._reach) for body in box.bodies]
-        self._feet = [body.along(wall) for body, wall in zip(box.bodies, box.walls, strict=True)]
+        walls = [wall if len(wall) else np.linspace(0, 1) for wall in box.walls]  # a body may be away
+        self._feet = [body.along(wall) for body, wall in zip(box.bodies, walls, strict=True)]
         self._normals = [
             np.angle(body.along(wall + 1e-4) - body.along(wall - 1e-4)) - np.pi / 2
-            for body, wall in zip(box.bodies, box.walls, strict=True)
+            for body, wall in zip(box.bodies, walls, strict=True)
         ]
 
     def random_points(self, n: int, random: str = "pseudo") -> np.ndarray:

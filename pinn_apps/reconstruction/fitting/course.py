@@ -68,7 +68,7 @@ class Course:
             clock, self.monitor, problem.model, problem.measured, problem.equations.priors, recipe.balance
         )
         self.decay = WeightDecay(self._decay)
-        points = net.tensor(problem.box.uniform_points(_SIZING_POINTS))
+        points = net.tensor(problem.near_field.uniform_points(_SIZING_POINTS))
         self.steadiness = Steadiness(
             clock, problem.model, lambda: problem.equations.unmet(points)["momentum"], recipe.pace
         )

@@ -94,11 +94,12 @@ class Equations:
         )
 
     @torch.no_grad()
-    def unmet(self, points: Tensor) -> dict[str, float]:
-        """The rms residuals, over the size of their terms."""
+    def unmet(self, points: Tensor, sized_at: Tensor | None = None) -> dict[str, float]:
+        """The rms residuals, over the size of their terms there or at the points `sized_at`."""
         fields = self.net.fields(points)
         mass, *momentum = self.eased(points, self.residuals(fields))
-        gradient, inertia = self.sizes(points, fields)
+        sized = (points, fields) if sized_at is None else (sized_at, self.net.fields(sized_at))
+        gradient, inertia = self.sizes(*sized)
         return {"continuity": rms([mass]) / gradient, "momentum": rms(momentum) / inertia}
 
     @torch.no_grad()

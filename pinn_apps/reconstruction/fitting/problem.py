@@ -56,6 +56,7 @@ class Problem:
         self.samples = Samples.of(case, self.scales, recipe.precision)
         self.closure = closure or case.closure(recipe.closure)
         self.box = scaled_box(case.region, self.scales)
+        self.near_field = scaled_box(case.region.near_field, self.scales)
         if maps is None:
             maps = [] if recipe.waves is None else [DiscMap.of(body) for body in self.box.bodies]
         self.net = WakeNetwork(case.region, self.scales, case.settings, recipe, self.closure, maps)
@@ -120,7 +121,7 @@ class Problem:
             values = np.column_stack([case.readings.stresses[name] for name in measured])
             values /= scales.variation**2
             conditions.append(self._readings("stresses", values, [self.net.names.index(n) for n in measured]))
-        if self.box.bodies:
+        if any(map(len, self.box.walls)):  # a moving body may be away for the whole of a window
             conditions.append(self._no_slip())
         return conditions
 
@@ -128,6 +129,8 @@ class Problem:
         box, recipe = self.box, self.recipe
         points, velocity = [], []
         for index, body in enumerate(box.bodies):
+            if not len(box.walls[index]):
+                continue
             wall = box.wall_points(index, _WALL_POINTS // len(box.bodies), "lattice")
             wall = wall[np.argsort(wall[:, 0])]  # a batch takes one from each run of rows
             points.append(wall[box.inside(wall)])

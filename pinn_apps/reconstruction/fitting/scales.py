@@ -24,10 +24,14 @@ class Scales:
     @classmethod
     def of(cls, case: ReconstructionCase) -> Self:
         region, readings = case.region, case.readings
-        velocity = np.ma.masked_invalid(case.plausible_velocity[:: len(readings) // 1_000_000 + 1])
+        some = slice(None, None, len(readings) // 1_000_000 + 1)
+        velocity = np.ma.masked_invalid(case.plausible_velocity[some])
         mean = velocity.mean(0).filled(0)
         mean[list(case.settings.planes)] = 0
         variation = np.sqrt(np.square(velocity - mean).mean(0).sum())
+        if region.bodies:  # a wide, calm field must not make the flow that matters look like noise
+            near = velocity[region.near_field.near(readings.points[some])]
+            variation = max(variation, np.sqrt(np.square(near - mean).sum() / max(len(near), 1)) or 0)
         variation = max(variation, _LEAST_VARIATION * np.linalg.norm(mean))
         if case.settings.model == "rans" and case.stresses_measured:
             normal = (readings.stresses[name * 2] for name in readings.components)

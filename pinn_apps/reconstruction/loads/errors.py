@@ -15,7 +15,7 @@ from pinn_apps.reconstruction.loads.wall import Wall
 from pinn_apps.reconstruction.trust.pressure import PressureError
 
 # From each sign of an error to its size:
-_SPREAD, _UNMET, _MOVED = 1.5, 1.0, 0.5
+_SPREAD, _UNMET, _MOVED, _SHRUNK = 1.5, 1.0, 0.5, 2.0
 _INSTANTS = np.array([-1, -0.85, -0.45, 0, 0.45, 0.85, 1])  # of the record: the error is greatest at its ends
 _SMOOTHING = 2  # in the times of the check, since a difference that passes through zero vouches for nothing
 _LEAST_SIZE = 0.1  # of the whole load: a component that is smaller has its error measured against this
@@ -42,6 +42,7 @@ class LoadErrors:
         times: np.ndarray,
         unmet: np.ndarray,
         seen: np.ndarray,
+        shrinkage: float,
     ) -> Self:
         """`withheld` has not seen the held-out readings. `seen` picks the panels that are in view."""
         instants = times if len(times) == 1 else _INSTANTS * times[-1]
@@ -64,6 +65,7 @@ class LoadErrors:
         def squares(axes: np.ndarray) -> np.ndarray:
             spread = np.square(drawn @ axes).mean(0)
             signs = np.square(_UNMET * unmet @ axes) + np.square(_MOVED * wall.loads(moved, times) @ axes)
+            signs += np.square(_SHRUNK * shrinkage * (loads - loads.mean(0)) @ axes)
             return (
                 _SPREAD**2 * np.column_stack([np.interp(times, instants, each) for each in spread.T])
                 + gaussian_filter1d(signs, _SMOOTHING, 0)
@@ -74,6 +76,8 @@ class LoadErrors:
         imbalance = _UNMET * length(abs(as_complex(unmet))) / reach
         on_wall = np.array([_SPREAD**2 * varying(draws[0]), _SPREAD**2 * _mean_square(draws[2])])
         on_wall += _MOVED**2 * np.array([varying(moved[0]), _mean_square(moved[2])])
+        sway = stresses - stresses.mean(1, keepdims=True)
+        on_wall += (_SHRUNK * shrinkage) ** 2 * np.array([varying(sway[0]), _mean_square(sway[2])])
         on_wall += imbalance**2
         on_wall[0] += (modelled * size) ** 2 + _mean_square(
             stresses[1]

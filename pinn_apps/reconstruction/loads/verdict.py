@@ -9,6 +9,7 @@ from pinn_apps.reconstruction.fitting.network import WakeNetwork
 from pinn_apps.reconstruction.fitting.problem import Problem
 from pinn_apps.reconstruction.loads.control_volume import ControlVolume
 from pinn_apps.reconstruction.loads.errors import LoadErrors
+from pinn_apps.reconstruction.loads.shrinkage import shrinkage
 from pinn_apps.reconstruction.loads.stored import Loads
 from pinn_apps.reconstruction.loads.wall import Wall
 from pinn_apps.reconstruction.sensors.layout import sample
@@ -28,9 +29,13 @@ _FADE = 0.2  # of the sides of the rectangle in which readings are counted
 
 
 def assess_loads(
-    problem: Problem, withheld: WakeNetwork, pressure: PressureError | None, pressure_doubt: str | None
+    problem: Problem,
+    sound: np.ndarray,
+    withheld: WakeNetwork,
+    pressure: PressureError | None,
+    pressure_doubt: str | None,
 ) -> tuple[dict[str, Any], dict[str, float], Loads | None]:
-    """Keys of the assessment, more of its checks, and what the result keeps."""
+    """Keys of the assessment, more of its checks, and what the result keeps. `sound` picks the readings."""
     box, equations = problem.box, problem.equations
     if not box.bodies:
         return {}, {}, None
@@ -46,7 +51,8 @@ def assess_loads(
         volume = ControlVolume(wall, walls, disc, *_view(problem, wall))
         room = min(volume.room(time) for time in (times if volume.moves else times[:1]))
         own = volume.unmet(equations, times) if room >= _LEAST_ROOM else np.zeros((len(times), 3))
-        errors.append(LoadErrors.of(wall, equations, withheld, pressure, times, own, _seen(wall, times)))
+        seen, shrunk = _seen(wall, times), shrinkage(problem, wall, disc, sound)
+        errors.append(LoadErrors.of(wall, equations, withheld, pressure, times, own, seen, shrunk))
         unmet.append(own if room > 0 else own + np.nan)
         spacings.append(_spacing(problem, wall))
         if doubt := _doubt(room, spacings[-1], errors[-1]):

@@ -19,7 +19,7 @@ from pinn_apps.reconstruction.settings import ReconstructionSettings
 
 MARGIN = 0.02  # of the box's size: no farther out than this is a point still in it
 _FLAT = 1e-6
-_FLUID_REACH = 0.5  # of a body's length
+_FLUID_REACH, _NEAR_FIELD = 0.5, 2.0  # of a body's length
 _LOOKS = 9  # at a moving body, over the record
 _MOTION = ("times", "poses", "pivot")
 
@@ -104,6 +104,22 @@ class Region:
         """Which points are not clearly outside the box or the time span."""
         margin = MARGIN * (self.high - self.low)
         return ((points >= self.low - margin) & (points <= self.high + margin)).all(1)
+
+    @property
+    def near_field(self) -> Self:
+        """The part of the box round the bodies, or all of it if there are none."""
+        if not self.bodies:
+            return self
+        corners = [
+            body.outline(time) + side * _NEAR_FIELD * body.length
+            for body in self.bodies
+            for time in np.linspace(self.low[-1], self.high[-1], _LOOKS)
+            for side in (-1, 1)
+        ]
+        low, high = self.low.copy(), self.high.copy()
+        low[:2] = np.maximum(low[:2], np.vstack(corners).min(0))
+        high[:2] = np.minimum(high[:2], np.vstack(corners).max(0))
+        return replace(self, low=low, high=high) if (low < high).all() else self
 
     def in_body(self, points: np.ndarray) -> np.ndarray:
         """Which points are in a body. Those on its wall are not."""

@@ -86,8 +86,7 @@ def assess(
     if (kept_up := lasting(problem, trained)) is not None:
         overlap = _beyond(misfit, max(kept_up, length(residuals.bias(residuals.places))))
         misfit, noise = _beyond(misfit, overlap), float(np.hypot(noise, overlap))
-    fresh = net.tensor(problem.box.uniform_points(_FRESH_POINTS))  # points that training never saw
-    checks = problem.equations.unmet(fresh) | {"misfit": misfit, "noise": noise, "shared_noise": overlap}
+    checks = _unmet(problem) | {"misfit": misfit, "noise": noise, "shared_noise": overlap}
     if case.readings.out_of_plane is not None:
         # A stereo system's w is about twice as noisy as its other components.
         spread = float(np.nanstd(case.readings.out_of_plane[~progress.spurious])) / scales.variation
@@ -124,7 +123,10 @@ def assess(
     evidence = Evidence(problem, holdout, progress, checks, outliers / len(case.in_fluid))
     doubt = doubts.velocity_doubt(evidence, pressure.relative if pressure else None)
     pressure_doubt = doubts.pressure_doubt(evidence, pressure.parts if pressure else None, doubt)
-    of_loads, load_checks, loads = assess_loads(problem, error_map.withheld, pressure, pressure_doubt)
+    near_doubt = pressure_doubt
+    if pressure and pressure_doubt and problem.box.bodies:
+        near_doubt = doubts.pressure_doubt(evidence, pressure.parts_near_bodies(problem), doubt)
+    of_loads, load_checks, loads = assess_loads(problem, trained, error_map.withheld, pressure, near_doubt)
     assessment = Assessment(
         status="unconverged" if doubt else "ok",
         doubt=doubt,
@@ -154,6 +156,14 @@ def assess(
         solve_seconds=time.perf_counter() - started,
     )
     return assessment, error_map, pressure.field if pressure else None, loads
+
+
+def _unmet(problem: Problem) -> dict[str, float]:
+    """At points that training never saw. Round a body, the terms that matter are those of its near field."""
+    boxes = [problem.box, problem.near_field] if problem.box.bodies else [problem.box]
+    fresh = [problem.net.tensor(box.uniform_points(_FRESH_POINTS // len(boxes))) for box in boxes]
+    found = [problem.equations.unmet(points, *fresh[1:]) for points in fresh]
+    return {name: float(np.max([each[name] for each in found])) for name in found[0]}
 
 
 def _velocity_errors(

@@ -83,7 +83,11 @@ class Posterior:
         self._velocity = _information(slopes, measured * worth / (variance + _TINY))
 
         equations = problem.equations if problem.recipe.physics_weight else None
-        self._rest = prior_information(tangent, problem.domain if net.walls else problem.box, equations)
+        self._rest = prior_information(tangent, problem.box, equations)
+        if equations and net.walls:  # few of the box's points lie in a boundary layer
+            self._rest += _equation_information(
+                tangent, problem.domain.uniform_points(_EQUATION_POINTS), equations
+            )
         for condition in problem.other_conditions:
             some = sample(len(condition.points), _CONDITION_POINTS)
             values, slopes = tangent.outputs(condition.points[some], condition.component)
@@ -110,13 +114,15 @@ def prior_information(tangent: Tangent, box: WakeBox, equations: Equations | Non
     net, points = tangent.net, box.uniform_points(_EQUATION_POINTS)
     slopes = tangent.outputs(points[:200], range(net.space))[1]
     known = np.eye(slopes.shape[2]) * np.square(slopes, dtype=float).sum((0, 2)).mean() / _PRIOR**2
-    if equations is not None:
-        x = net.tensor(points)
-        errors, slopes = tangent.of(
-            points, lambda jet: equations.eased(x, equations.residuals(net.split(jet))), True
-        )
-        known += _information(slopes, _INDEPENDENT / len(points) / _variances(errors))
-    return known
+    return known if equations is None else known + _equation_information(tangent, points, equations)
+
+
+def _equation_information(tangent: Tangent, points: np.ndarray, equations: Equations) -> np.ndarray:
+    net, x = tangent.net, tangent.net.tensor(points)
+    errors, slopes = tangent.of(
+        points, lambda jet: equations.eased(x, equations.residuals(net.split(jet))), True
+    )
+    return _information(slopes, _INDEPENDENT / len(points) / _variances(errors))
 
 
 def _variances(errors: np.ndarray) -> np.ndarray:

@@ -28,6 +28,7 @@ _SHARING = 6  # of the error that nearest neighbours share: exact for PIV window
 _FEW = 250  # readings: the network can pass through their noise, which only the held-out ones then show
 _QUIET = 0.1  # of the noise: the error that remains with so little comes from the gaps
 _TIMES = 7  # from the first to the last, where the error is greatest
+_NEAR_POINTS = 2000
 _MOST = 2  # of the relative error: a pressure that lost most of its signal is no size to measure it by
 
 
@@ -91,6 +92,15 @@ class PressureError:
         changes = posterior.tangent.outputs(some, range(net.space))[1] @ draws[0]
         velocity = _VELOCITY * float(np.sqrt(np.square(changes, dtype=float).sum(0).mean()))
         return cls(lattice.filled(np.sqrt(total), fluid), parts, share, velocity, posterior.tangent, draws[0])
+
+    def parts_near_bodies(self, problem: Problem) -> dict[str, float]:
+        """The `parts` as they are in the near field, where the pressure is stronger than in a wide box."""
+        net, points = problem.net, problem.near_field.uniform_points(_NEAR_POINTS)
+        error = length(Lattice.of(self.field, problem.box.high).at(self.field, points[:, : net.space]))
+        points[:, net.space :] = 0
+        size = net.evaluate(points[problem.box.inside(points)])[0, :, net.space].std(dtype=float)
+        factor = min(error / (size * self.relative + 1e-30), 1)
+        return {name: factor * part for name, part in self.parts.items()}
 
     @property
     def relative(self) -> float:
