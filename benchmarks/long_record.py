@@ -1,12 +1,16 @@
 """Plane turbulence in windows: a record against one ten times as long, or two workers against one."""
 
 import argparse
-import resource
+import contextlib
+import os
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 
 import pinn_apps
 from benchmarks.turbulence import BOX, Turbulence
@@ -23,9 +27,10 @@ def run(truth: Turbulence, duration: float, args: argparse.Namespace, **options:
     recipe = ReconstructionRecipe.read(args.recipe).model_dump()
     if args.steps:
         recipe["stages"][0]["steps"] = args.steps
-    readings, before = truth.sensors(duration, noise=args.noise), _usage()[0]
-    flow = pinn_apps.reconstruct(readings, nu=truth.nu, box=BOX, recipe=recipe, strict=False, **options)
-    seconds, memory = _usage()
+    readings, before = truth.sensors(duration, noise=args.noise), _cpu_seconds()
+    with _memory() as peaks:
+        flow = pinn_apps.reconstruct(readings, nu=truth.nu, box=BOX, recipe=recipe, strict=False, **options)
+    seconds, own = _cpu_seconds(), peaks.pop(os.getpid())
     if args.out:
         flow.save(args.out / f"{args.flow}-{duration:g}")
     errors = truth.errors(flow.evaluate, duration)
@@ -41,14 +46,34 @@ def run(truth: Turbulence, duration: float, args: argparse.Namespace, **options:
         "steps": flow.steps,
         "seconds": flow.solve_seconds,
         "CPU seconds": seconds - before,
-        "peak MB": memory,
+        "MB of a fit": (max(peaks.values()) if "windows" in flow.summary() else own) / 1e6,
+        "MB of the command": own / 1e6,
     }
 
 
-def _usage() -> tuple[float, float]:
-    """The CPU seconds of this process and its finished workers, and the most memory that any one took."""
-    both = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-    return sum(each.ru_utime + each.ru_stime for each in both), (both[1].ru_maxrss or both[0].ru_maxrss) / 1e3
+def _cpu_seconds() -> float:
+    """Of this process and its finished workers."""
+    return sum(os.times()[:4])
+
+
+@contextlib.contextmanager
+def _memory() -> Iterator[dict[int, int]]:
+    """The most that this process and each worker held. The system's own peak is inherited by a worker."""
+    own, done, peaks = psutil.Process(), threading.Event(), dict[int, int]()
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            for process in own, *own.children():
+                with contextlib.suppress(psutil.Error):
+                    peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield peaks
+    finally:
+        done.set()
+        watcher.join()
 
 
 def main() -> None:
@@ -56,7 +81,7 @@ def main() -> None:
     parser.add_argument("flow", choices=FLOWS)
     parser.add_argument("--speed-up", action="store_true", help="time two windows on one worker and on two")
     parser.add_argument("--one-network", action="store_true", help="add the long record without windows")
-    parser.add_argument("--workers", type=int, default=1, help="for the long record (1)")
+    parser.add_argument("--workers", type=int, default=1, help="for the long record; at least 1 (1)")
     parser.add_argument("--noise", type=float, default=0.01, help="over the rms fluctuation (0.01)")
     parser.add_argument("--recipe", default="fast")
     parser.add_argument("--steps", type=int, help="in place of the recipe's")

@@ -1,6 +1,6 @@
 """The errors and verdicts of a long record's windows, against time."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.patches import Patch
 
@@ -11,7 +11,7 @@ from pinn_apps.reconstruction.trust.pressure import LIMIT
 if TYPE_CHECKING:
     from pinn_apps.reconstruction.windows.flow import WindowedFlow
 
-_DOUBTED = {"facecolor": "tab:red", "alpha": 0.15, "linewidth": 0}
+_DOUBTED: dict[str, Any] = {"facecolor": "tab:red", "alpha": 0.15, "linewidth": 0}
 
 
 def draw_windows(flow: WindowedFlow, path: storage.PathLike) -> None:

@@ -170,6 +170,8 @@ class WindowedFlow(ReconstructedFlow):
                 row |= {"seam_velocity": seam.velocity, "seam_pressure": seam.pressure}
             rows.append(row)
         table = pd.DataFrame(rows)
+        if not self.region.bodies:
+            table = table.drop(columns=[name for name in table if name.startswith(("forces", "wall"))])
         return table[sorted(table.columns, key=lambda name: name.endswith("doubt"))]
 
     def _points(self, points: ArrayLike) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The work that a worker does for one window."""
 
 import dataclasses
+import gc
 import json
 import time
 from collections.abc import Mapping
@@ -37,6 +38,7 @@ class Training:
         """From nothing, from a neighbour's `weights`, or `again` from a fit that failed its checks."""
         from pinn_apps.reconstruction.solve import fit  # which imports this module
 
+        gc.collect()  # the last window's readings and tensors are held in reference cycles
         recipe, effort = self.recipe, self.recipe.windows.effort
         if recipe.schedule == "adaptive":
             stages = [
