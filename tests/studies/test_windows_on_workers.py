@@ -5,7 +5,8 @@ import pinn_apps
 from benchmarks import exact_flows
 
 
-@pytest.mark.parametrize("where", ["processes", pytest.param("cluster", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("where", ["processes", "cluster"])
 def test_a_long_record_is_the_same_wherever_its_windows_run(where, request, tmp_path, monkeypatch):
     """The body's file is not where a cluster's workers are."""
     points = exact_flows.at_times(np.random.default_rng(0).uniform(0, 3, (30, 2)), np.linspace(0, 3, 31))
