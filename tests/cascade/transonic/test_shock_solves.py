@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pinn_apps
+from benchmarks.random_transonic import random_row
 from geometry.backend import dde
 from pinn_apps.cascade.formulations.transonic.problem import TransonicProblem
 from pinn_apps.cascade.recipe import CascadeRecipe
@@ -125,6 +126,34 @@ def test_a_choked_row_gives_the_mass_flow_at_which_su2_chokes_and_a_slow_one_its
     assert choked.peak_mach < 1.5
     slow = pinn_apps.solve_cascade(**row, inlet_mach=0.3)
     assert slow.mass_flow * (1 + slow.choke_margin) == pytest.approx(most, rel=5e-3)
+
+
+def test_a_choked_row_has_its_shock_where_the_exit_pressure_puts_it():
+    reference = EulerReference.read(STORED / "0012_a2_p67_s2_g0")
+    flow = pinn_apps.solve_cascade(**reference.settings, recipe="transonic", strict=False)
+    errors = reference.errors(flow)
+    assert all(abs(errors[name]) < 3 * most for name, most in TOLERANCES.items()), errors
+    assert flow.mass_flow == pytest.approx(reference.figures["mass_flow"], rel=2e-3)
+    assert flow.choke_margin < 2e-3
+
+
+@pytest.mark.slow
+def test_a_choked_compressor_passes_its_checks():
+    row = random_row(3, STORED / "random", choked=True)
+    flow = pinn_apps.solve_cascade(**row["settings"])
+    assert flow.mass_flow == pytest.approx(row["su2"]["mass_flow"], rel=2e-3)
+    assert flow.exit_angle_deg == pytest.approx(row["su2"]["exit_angle_deg"], abs=0.3)
+
+
+@pytest.mark.slow
+def test_layers_settle_behind_a_supersonic_nose_and_keep_the_outer_pressure():
+    blade = {"family": "dca", "inlet_metal_angle": 50, "exit_metal_angle": 20}
+    flow = pinn_apps.solve_cascade(
+        blade, solidity=1.3, avdr=1.1, reynolds=8e5, inlet_mach=0.7, inlet_angle=52, viscous=True
+    )
+    assert flow.formulation == "transonic"
+    assert 1.1 < flow.peak_mach < 1.5
+    assert np.median(abs(flow.wall_correction)) < 5e-3
 
 
 def test_supersonic_inflow_is_refused_as_such():

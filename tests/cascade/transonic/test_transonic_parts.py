@@ -5,10 +5,13 @@ import pytest
 import torch
 
 from geometry.passage.row import to_xy
+from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.formulations.transonic.figures import shock_foot
 from pinn_apps.cascade.formulations.transonic.network import TransonicNetwork
+from pinn_apps.cascade.formulations.transonic.shock_free import ShockFreeZones
 
 POINTS = np.array([-0.3 + 0.1j, 0.4 + 0.6j, 0.9 + 0.7j, 1.3 + 0.2j])
+STATOR = {"family": "dca", "inlet_metal_angle": 50, "exit_metal_angle": 20}
 
 
 @pytest.fixture
@@ -63,3 +66,36 @@ def test_a_shock_is_the_fall_in_the_largest_pocket_and_a_slight_pocket_has_none(
     mach = np.interp(along, [0, 0.005, 0.01, 0.59, 0.61, 1], [0, 1.6, 0.9, 1.2, 0.8, 0.6])
     assert shock_foot(along, mach) == pytest.approx(0.6, abs=0.01)
     assert shock_foot(along, mach.clip(max=1.02)) is None
+
+
+def test_a_kink_with_a_low_bias_is_not_silent_if_it_reaches_the_flow(case):
+    net = TransonicNetwork(case("65-1210", inlet_mach=0.7), [5, 5])
+    assert net.silent_kinks == [1]
+    net.place_kink(1, np.r_[4, -4, 0, 0, 0, -6])
+    assert net.silent_kinks == []
+
+
+def test_the_lossless_flow_has_the_same_pressure_and_direction_and_no_loss(net):
+    gas = net.case.gas
+    speed = gas.speed_at_pressure(0.7)
+    density, u, v, pressure = net.lossless(np.c_[[0.9 * gas.density(speed), 0.3, 0.4, 0.7]])[:, 0]
+    assert (density, u, v, pressure) == pytest.approx((gas.density(speed), 0.6 * speed, 0.8 * speed, 0.7))
+
+
+@pytest.mark.parametrize("gamma", [1.1, 1.4, 1.67])
+def test_the_mass_flux_never_falls_with_speed_in_a_shock_free_zone(gamma):
+    case = CascadeCase.given(STATOR, {"pitch": 0.8, "exit_mach": 1.02, "viscous": True, "gamma": gamma})
+    zones, row, gas = ShockFreeZones(case, 1 + 0j), case.row, case.gas
+    for z, fastest in (row.tail, 2), (row.focus + 0.8j, 2), (row.tail + 0.9, 1.05):
+        speed = gas.speed_at_mach(np.linspace(0.1, fastest, 200))
+        depth, extra = zones.at(np.array(z.real), np.array(z.imag), speed)
+        assert depth == pytest.approx(1)
+        assert (np.diff(gas.mass_flux(speed) + extra) > 0).all()
+
+
+def test_shock_free_zones_leave_the_passage_slow_flow_and_sharp_inviscid_rows_alone(case):
+    viscous = CascadeCase.given(STATOR, {"pitch": 0.8, "inlet_mach": 0.7, "viscous": True})
+    zones, tail = ShockFreeZones(viscous, 1 + 0j), viscous.row.tail
+    assert zones.at(POINTS.real, POINTS.imag + 0.2, np.full(4, 1.2))[1] == pytest.approx(0, abs=1e-9)
+    assert zones.at(np.array(tail.real), np.array(tail.imag), np.array(viscous.gas.speed_at_mach(0.9)))[1] == 0
+    assert not ShockFreeZones(case("65-1210", exit_mach=1.02), 1 + 0j)
