@@ -27,6 +27,7 @@ from pinn_apps.errors import InputError
 _HOLDS_A_SHOCK = 1.05
 _SHOCK_ROUNDS = 3  # of a pass: the fewest in which a flow with shocks can show that it has settled
 _DAMPED = 0.5  # of the change in displacement
+_FASTEST_EDGE = 1.6  # a Mach number; beyond it, the shock that the nose's zone leaves out costs too much
 _HOPELESS = 10  # times the checks' limits
 
 
@@ -101,7 +102,14 @@ def _shock_passes(
         solution = problem.solve(callbacks, solution.net.weights(), False, solution)
         flow = layers.on(solution)
         found, displaced = layers.checked(flow)
-    return replace(solution, recipe=recipe), flow, found
+    verdict = solution.verdict
+    if flow.attempt.converged:
+        verdict = replace(
+            verdict,
+            checks={**verdict.checks, "edge_mach": flow.peak_mach},
+            limits={**verdict.limits, "edge_mach": _FASTEST_EDGE},
+        )
+    return replace(solution, recipe=recipe, verdict=verdict), flow, found
 
 
 def _brief(recipe: CascadeRecipe, stage: CascadeStage, steps: int) -> CascadeRecipe:
