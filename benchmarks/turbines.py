@@ -17,6 +17,7 @@ from pinn_apps.physics.gas import Gas
 _AIR = Gas()
 _SPLEEN = {"pitch": 0.62236, "inlet_angle": 36.2, "turbulence": 2.2}
 _LS89 = {"pitch": 0.8409, "inlet_angle": 0, "exit_reynolds": 1e6, "turbulence": 1}
+_MUR47, _LS89_AXIAL_MM = {"p_out": 0.516, "turbulence": 3}, 36.985
 
 
 def mises(data: Path, _: float) -> Iterator[dict[str, Any]]:
@@ -49,12 +50,8 @@ def spleen(data: Path, highest_mach: float) -> Iterator[dict[str, Any]]:
             continue
         blade, taps = folder / "SPLEENC1_Geometry_Airfoil_2D_v1.csv", pd.read_csv(path)
         flow = _solved(blade, p_out=_pressure(mach / 100), exit_reynolds=1e3 * reynolds, **_SPLEEN)
-        surface, places = flow.surface(), taps["x/C_ax [-]"].to_numpy()
-        along = surface["x_over_axial_chord"]
-        along = along * np.sign(np.arange(len(along)) - along.argmin())
-        error = np.interp(places, along, surface["isentropic_mach"])
-        error -= _AIR.mach(_AIR.speed_at_pressure(taps["Ps/P01 [-]"].to_numpy().clip(max=1)))
-        error = error[abs(places) > 0.02]  # on the nose, x does not tell where a tap is
+        measured = _AIR.mach(_AIR.speed_at_pressure(taps["Ps/P01 [-]"].to_numpy().clip(max=1)))
+        error = _tap_errors(flow, taps["x/C_ax [-]"].to_numpy(), measured)
         wake = wakes.reindex([(1000 * reynolds, mach / 100)]).iloc[0]
         row = _compared(f"SPLEEN {reynolds}k {mach / 100}", flow, wake.exit_angle_deg, wake.ksi_mass, error)
         yield row | {"bubble_start": flow.bubble_start_upper, "bubble_end": flow.bubble_end_upper}
@@ -65,6 +62,19 @@ def ls89(data: Path, _: float) -> Iterator[dict[str, Any]]:
     for row in table[table.M2is.isin([0.7, 0.85])].itertuples():
         flow = _solved(data / "airfoils/ls89_indexed_m.txt", p_out=_pressure(row.M2is), **_LS89)
         yield _compared(f"LS89 {row.M2is}", flow, np.nan, row.zeta, np.array([np.nan]))
+    taps = pd.read_csv(data / "cascade/ls89/MUR47_measured_mis.csv")
+    flow = _solved(data / "airfoils/ls89_indexed_m.txt", **_LS89 | _MUR47)
+    places = (taps.x_mm / _LS89_AXIAL_MM * (2 * taps.suction_side - 1)).to_numpy()
+    yield _compared("LS89 MUR47", flow, np.nan, np.nan, _tap_errors(flow, places, taps.Mis.to_numpy()))
+
+
+def _tap_errors(flow: Any, places: np.ndarray, mach: np.ndarray) -> np.ndarray:
+    """`places` are shares of the axial chord, negative on the pressure side."""
+    surface = flow.surface()
+    along = surface["x_over_axial_chord"]
+    along = along * np.sign(np.arange(len(along)) - along.argmin())
+    error = np.interp(places, along, surface["isentropic_mach"]) - mach
+    return error[abs(places) > 0.02]  # on the nose, x does not tell where a tap is
 
 
 def _pressure(isentropic_mach: float) -> float:

@@ -97,5 +97,7 @@ def test_shock_free_zones_leave_the_passage_slow_flow_and_sharp_inviscid_rows_al
     viscous = CascadeCase.given(STATOR, {"pitch": 0.8, "inlet_mach": 0.7, "viscous": True})
     zones, tail = ShockFreeZones(viscous, 1 + 0j), viscous.row.tail
     assert zones.at(POINTS.real, POINTS.imag + 0.2, np.full(4, 1.2))[1] == pytest.approx(0, abs=1e-9)
-    assert zones.at(np.array(tail.real), np.array(tail.imag), np.array(viscous.gas.speed_at_mach(0.9)))[1] == 0
+    assert (
+        zones.at(np.array(tail.real), np.array(tail.imag), np.array(viscous.gas.speed_at_mach(0.9)))[1] == 0
+    )
     assert not ShockFreeZones(case("65-1210", exit_mach=1.02), 1 + 0j)
