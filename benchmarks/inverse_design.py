@@ -9,6 +9,7 @@ import shapely
 import pinn_apps
 
 _COMPRESSOR = {"pitch": 1, "stagger": 33, "inlet_angle": 47, "p_out": 0.93}
+_TRIPPED = {"trip_upper": 0.05, "trip_lower": 0.05}
 _ARCS = {"family": "dca", "tail_radius": 0.005}
 # The known blade, the start, the row, and what is wrong with the start's row and so is freed.
 CASES = {
@@ -45,6 +46,7 @@ CASES = {
         {},
     ),
     "viscous": ("65-1210", "4409", _COMPRESSOR | {"viscous": True}, {}),
+    "viscous, tripped": ("65-1210", "4409", _COMPRESSOR | {"viscous": True} | _TRIPPED, {}),
     "free pitch": ("65-1010", "3412", _COMPRESSOR, {"pitch": 1.15}),
 }
 

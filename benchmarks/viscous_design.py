@@ -23,6 +23,7 @@ def design(folder: Path, row: dict) -> None:
     began, cpu = time.perf_counter(), time.process_time()
     found = pinn_apps.design_blade(START, turning=turning, objective="loss", inlet_angle=ANGLES[1], **row)
     print(f"{found}: {time.perf_counter() - began:.0f} s, {time.process_time() - cpu:.0f} CPU s")
+    print(f"turbulent loss {found.before.turbulent_loss:.5f} -> {found.after.turbulent_loss:.5f}")
     found.save(folder)
     draw_design(found, folder / "design.png")
     for blade in START, folder / "blade.dat":

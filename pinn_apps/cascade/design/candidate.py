@@ -14,8 +14,6 @@ from pinn_apps.cascade.flow import CascadeFlow
 TURNING_TOLERANCE = 0.1  # degrees
 SIDES = ("separation_upper", "separation_lower")
 _HELD = 0.3  # the share of the tolerance that the search may use; the rest is for the verifying solve
-# Over the starting blade's. A turbulent loss above it counts against a blade as much as its own loss does.
-_FAIR_TURBULENT_LOSS = 0.97
 _SAME_MARGIN, _UNSOLVED_MARGIN = 0.02, -3.0
 
 
@@ -52,9 +50,9 @@ class Candidate:
         """The same, were the layers turbulent from the nose, as dirt or wakes can make them."""
         return float(np.mean([turbulent_loss(flow.net) for flow in self.flows]))
 
-    def turbulent_excess(self, loss: float) -> float:
-        """Of another blade's `turbulent_loss` over what this one, as the start, asks for. NaN counts as 0."""
-        return float(np.nan_to_num(loss / self.turbulent_loss - _FAIR_TURBULENT_LOSS))
+    def relative_loss(self, loss: float, turbulent: float) -> float:
+        """The sum of another blade's two losses over this one's, so that laminar runs alone do not win."""
+        return float(loss / self.mean_loss + np.nan_to_num(turbulent / self.turbulent_loss, nan=1))
 
     @property
     def peak_mach(self) -> float:
@@ -63,8 +61,7 @@ class Candidate:
     def objective(self, start: Candidate, goal: DesignGoal) -> float:
         if goal.objective != "loss":
             return self.peak_mach / start.peak_mach
-        excess = max(start.turbulent_excess(self.turbulent_loss), 0)
-        return float(np.nan_to_num(self.mean_loss / start.mean_loss + excess, nan=np.inf))
+        return float(np.nan_to_num(start.relative_loss(self.mean_loss, self.turbulent_loss), nan=np.inf))
 
     def breaches(self, start: Candidate) -> list[str]:
         """Each way in which this blade is worse than the start and must not be."""

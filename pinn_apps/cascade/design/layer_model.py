@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.design.sensitivity import NUDGE
@@ -63,15 +62,6 @@ class LayerModel:
         # The same layers make another loss and another angle on another blade.
         direct = np.array([_figures(_as_asked(each.case), each, layers) for each in nudged])
         self._direct = (direct - _figures(self._case, interaction, layers)) / NUDGE
-
-    @np.errstate(all="ignore")
-    def speed_slopes(self, t: np.ndarray) -> np.ndarray:
-        """Of the edge speed at these contour parameters, with a row for each control point."""
-        speeds = []
-        for each in self._interaction, *self._nudged:
-            state = _polished(self._solved[0][1], each.surroundings).state
-            speeds.append(CubicSpline(each.panels.parameters, state[SPEED, : each.panels.on_wall])(t))
-        return (np.array(speeds[1:]) - speeds[0]) / NUDGE
 
     @np.errstate(all="ignore")
     def turbulent_slopes(self) -> np.ndarray:

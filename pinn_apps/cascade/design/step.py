@@ -64,8 +64,7 @@ def _aims(model: LocalModel, step: np.ndarray) -> list[np.ndarray]:
     """The values to keep low: the objective, the miss in turning, the want of margin, and each breach."""
     goal, predicted = model.goal, model.predict(step)
     if goal.objective == "loss":
-        turbulent = model.start.turbulent_excess(model.turbulent_loss(step))
-        objective = predicted.losses.mean() / model.start.mean_loss + np.array([0, turbulent])
+        objective = np.array([model.start.relative_loss(predicted.losses.mean(), model.turbulent_loss(step))])
     else:
         objective = predicted.machs / model.start.peak_mach
     miss = predicted.turning - goal.turning

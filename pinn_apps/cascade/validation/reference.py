@@ -13,6 +13,7 @@ from pinn_apps.cascade.performance.surface import stations
 from pinn_apps.io.reference_data import DATA
 
 if TYPE_CHECKING:
+    from pinn_apps.cascade.case import CascadeCase
     from pinn_apps.cascade.flow import CascadeFlow
 
 # Mean relative errors over the area; force over chord times q; degrees; rms along the wall over q.
@@ -36,14 +37,17 @@ class Reference:
         field = dict(np.load(folder / "field.npz")) if (folder / "field.npz").exists() else None
         return cls(case["settings"], case.get("potential") or case["su2"], surface, field)
 
-    def errors(self, flow: CascadeFlow) -> dict[str, float]:
-        """Under the names of `TARGETS`. q is the larger of the inlet and exit dynamic pressures."""
-        gas = flow.case.gas
-        q = max(
+    def dynamic_pressure(self, case: CascadeCase) -> float:
+        """The larger of the inlet's and the exit's, Pa."""
+        gas = case.gas
+        return max(
             gas.gamma / 2 * mach**2 * 1e5 * gas.pressure(gas.speed_at_mach(mach))
-            for mach in (self.figures["inlet_mach"], gas.mach(flow.case.exit_speed))
+            for mach in (self.figures["inlet_mach"], gas.mach(case.exit_speed))
         )
-        z = to_complex(self.surface)
+
+    def errors(self, flow: CascadeFlow) -> dict[str, float]:
+        """Under the names of `TARGETS`."""
+        q, z = self.dynamic_pressure(flow.case), to_complex(self.surface)
         wall = CubicSpline(stations(flow.case.section), flow.surface()["p"])
         off = wall(flow.case.row.nearest_wall(z)[0]) - self.surface[:, 2]
         errors = {
