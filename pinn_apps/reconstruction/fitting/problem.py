@@ -135,9 +135,9 @@ class Problem:
             wall = wall[np.argsort(wall[:, 0])]  # a batch takes one from each run of rows
             points.append(wall[box.inside(wall)])
             velocity.append(np.pad(body.velocity(points[-1]), [(0, 0), (0, box.space - 2)]))
-        arrays = (np.vstack(each).astype(recipe.precision) for each in (points, velocity))
+        places, values = (np.vstack(each).astype(recipe.precision) for each in (points, velocity))
         scale = recipe.bodies.no_slip if self.net.walls else 1
-        return Readings("wall", *arrays, range(box.space), recipe.batch // 4 + 1, scale)
+        return Readings("wall", places, values, range(box.space), recipe.batch // 4 + 1, scale)
 
     def _readings(
         self, name: str, values: np.ndarray, outputs: Sequence[int], scale: float = 1

@@ -41,7 +41,7 @@ class WallFeatures:
         self.images = [tensor(image).T for image in itertools.product(*sides)]
 
     def jet(self, x: Tensor, derivatives: bool) -> Tensor:
-        jets = [self._jet(x, *image, derivatives) for image in self.images]
+        jets = [self._jet(x, signs, shifts, derivatives) for signs, shifts in self.images]
         return jets[0] if len(jets) == 1 else torch.stack(jets).mean(0)
 
     def sharpness(self, x: Tensor) -> Tensor:
@@ -51,7 +51,8 @@ class WallFeatures:
 
     def _ways(self, x: Tensor, signs: Tensor, shifts: Tensor) -> tuple[Tensor, Any, Tensor | None]:
         """From each pole, as the body sees them, and their derivatives by place and by time."""
-        z, turn, drift = _complex(x[:, :2] * signs + shifts), 1, None
+        z, drift = _complex(x[:, :2] * signs + shifts), None
+        turn: Tensor | int = 1
         if self.frame is not None:
             z, turn, drift = self.frame.unmoved(z, x[:, -1])
         return z[:, None] - self.poles + _OFF_POLE, turn, drift

@@ -1,6 +1,7 @@
 """The expected errors of the loads on one body, in scaled units."""
 
 import copy
+import functools
 from dataclasses import dataclass
 from typing import Self
 
@@ -78,10 +79,8 @@ class LoadErrors:
         on_wall += _MOVED**2 * np.array([varying(moved[0]), _mean_square(moved[2])])
         sway = stresses - stresses.mean(1, keepdims=True)
         on_wall += (_SHRUNK * shrinkage) ** 2 * np.array([varying(sway[0]), _mean_square(sway[2])])
-        on_wall += imbalance**2
-        on_wall[0] += (modelled * size) ** 2 + _mean_square(
-            stresses[1]
-        )  # a wall has no viscous normal stress
+        on_wall += imbalance**2 + _mean_square(stresses[1])  # a true wall has no viscous normal stress
+        on_wall[0] += (modelled * size) ** 2
         if equations.net.closure:  # which is no model of the layer at the wall
             on_wall[1] += _mean_square(stresses[2]) + _mean_square(stresses[2])[seen].mean()
         return cls(
@@ -99,9 +98,8 @@ def _draws(wall: Wall, equations: Equations, pressure: PressureError, instants: 
     for now in instants[:, None]:
         points = wall.points(now)
         flat = points.reshape(-1, points.shape[-1])
-        slopes = pressure.tangent.of(flat, lambda jet, now=now: wall.stresses_in(equations, jet, now), True)[
-            1
-        ]
+        stresses = functools.partial(wall.stresses_in, equations, times=now)
+        slopes = pressure.tangent.of(flat, stresses, True)[1]
         changes.append((slopes @ pressure.draws).reshape(3, *points.shape[1:3], -1).mean(1, dtype=float))
     return np.transpose(changes, (1, 3, 0, 2))
 

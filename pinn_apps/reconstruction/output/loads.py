@@ -44,8 +44,8 @@ def draw_wall(flow: ReconstructedFlow, path: storage.PathLike, time: float | Non
         for axes, name, label in zip(rows, ("p", "shear"), ("p", "shear, counter-clockwise"), strict=True):
             for number, own in walls.items():
                 for side, upper in _sides(own[along], own[across], counter_clockwise=along == "x"):
-                    values = (own[column][side] for column in (along, name, f"{name}_error"))
-                    _curve(axes, *values, number, "-" if upper else "--")
+                    x, y, error = (own[column][side] for column in (along, name, f"{name}_error"))
+                    _curve(axes, x, y, error, number, "-" if upper else "--")
             axes.set_ylabel(labelled(flow, label, "pressure"))
             axes.grid()
         rows[-1].set_xlabel(labelled(flow, along, "length"))

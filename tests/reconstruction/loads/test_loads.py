@@ -1,7 +1,10 @@
 """Loads from short reconstructions of flows whose answer is known."""
 
+import functools
+import re
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -154,3 +157,30 @@ def test_the_loads_on_computed_flows_with_default_settings(name, targets):
     flow, errors = loads.run(name)
     assert flow.forces_trusted
     assert all(errors[key] < target for key, target in targets.items()), errors
+
+
+def example(tmp_path, monkeypatch):
+    """Runs the manual's script as it is printed, and gives the names that it set."""
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    page, names = (Path(__file__).parents[3] / "docs/examples/forces.md").read_text(encoding="utf-8"), {}
+    exec(*re.findall(r"```python\n(.*?)```", page, re.S), names)
+    plt.close("all")
+    assert Path("forces.png").stat().st_size > 10_000
+    return names
+
+
+def test_the_manuals_example_runs_and_a_hasty_fit_gets_no_trust(tmp_path, monkeypatch, short):
+    hasty = functools.partial(pinn_apps.reconstruct, recipe=short(100), strict=False)
+    monkeypatch.setattr(pinn_apps, "reconstruct", hasty)
+    names = example(tmp_path, monkeypatch)
+    assert len(names["forces"]) == 61
+    assert not names["wake"].forces_trusted
+
+
+@pytest.mark.slow
+def test_the_manuals_example_follows_the_computed_loads(tmp_path, monkeypatch):
+    names = example(tmp_path, monkeypatch)
+    found, true = names["forces"][["force_x", "force_y"]].to_numpy(), names["true"][:, :2]
+    assert names["wake"].forces_trusted
+    assert (np.linalg.norm(found - true, axis=0) < 0.05 * np.linalg.norm(true, axis=0)).all()
