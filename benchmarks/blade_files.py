@@ -1,4 +1,4 @@
-"""Read every coordinate file in a folder, and solve it at two pitches at its gentlest inlet angle."""
+"""Read coordinate files, solve each at its gentlest inlet angle, and set its time beside a NACA row's."""
 
 import argparse
 import sys
@@ -13,28 +13,31 @@ from geometry.passage.conformal import ConformalMap
 from geometry.passage.row import BladeRow, around_blade
 from pinn_apps.cascade.formulations.incompressible import IncompressibleFlows
 
-_PITCHES, _P_OUT = (1, 2), 0.97
+_PITCH, _P_OUT = 1, 0.95
+_NACA = {"airfoil": "65-1210", "pitch": 1, "stagger": 33, "alpha": 12, "p_out": _P_OUT}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder of coordinate files")
-    statuses = []
-    for path in sorted(parser.parse_args().data.iterdir()):
+    parser.add_argument("files", type=Path, nargs="+")
+    files, statuses, ratios = parser.parse_args().files, [], []
+    naca = np.median([pinn_apps.solve_cascade(**_NACA).solve_seconds for _ in range(5)])
+    for path in files:
         try:
             section = read_section(path)
         except pinn_apps.InputError as error:
             print(f"refused: {error}")
             continue
-        print(f"{path.name}: {section.trailing_edge}")
-        for pitch in _PITCHES:
-            angle = _gentlest_angle(section, pitch)
-            flow = pinn_apps.solve_cascade(
-                section, pitch=pitch, inlet_angle=angle, p_out=_P_OUT, strict=False
-            )
-            print(f"  pitch {pitch}, inlet {angle} deg: {flow.status}, peak Mach {flow.peak_mach:.2f}")
-            statuses.append(flow.status)
+        pitch = section.pitch or _PITCH
+        angle = _gentlest_angle(section, pitch)
+        flow = pinn_apps.solve_cascade(section, pitch=pitch, inlet_angle=angle, p_out=_P_OUT, strict=False)
+        statuses.append(flow.status)
+        ratios.append(flow.solve_seconds / naca)
+        print(
+            f"{path.name} at {angle} deg: {flow.status}, peak Mach {flow.peak_mach:.2f}, {ratios[-1]:.1f} times"
+        )
     print(f"{statuses.count('ok')} of {len(statuses)} solves are ok")
+    print(f"over the NACA row's {naca:.2f} s: median {np.median(ratios):.1f}, worst {max(ratios):.1f}")
     return 0 if set(statuses) == {"ok"} else 1
 
 
