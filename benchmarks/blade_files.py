@@ -33,9 +33,7 @@ def main() -> int:
         flow = pinn_apps.solve_cascade(section, pitch=pitch, inlet_angle=angle, p_out=_P_OUT, strict=False)
         statuses.append(flow.status)
         ratios.append(flow.solve_seconds / naca)
-        print(
-            f"{path.name} at {angle} deg: {flow.status}, peak Mach {flow.peak_mach:.2f}, {ratios[-1]:.1f} times"
-        )
+        print(f"{path.name} at {angle} deg: {flow.status}, Mach {flow.peak_mach:.2f}, {ratios[-1]:.1f} times")
     print(f"{statuses.count('ok')} of {len(statuses)} solves are ok")
     print(f"over the NACA row's {naca:.2f} s: median {np.median(ratios):.1f}, worst {max(ratios):.1f}")
     return 0 if set(statuses) == {"ok"} else 1
