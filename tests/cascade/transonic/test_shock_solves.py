@@ -1,12 +1,12 @@
 """Whole solves with shocks, against SU2."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import pinn_apps
-from benchmarks.random_transonic import random_row
 from geometry.backend import dde
 from pinn_apps.cascade.formulations.transonic.problem import TransonicProblem
 from pinn_apps.cascade.recipe import CascadeRecipe
@@ -139,7 +139,7 @@ def test_a_choked_row_has_its_shock_where_the_exit_pressure_puts_it():
 
 @pytest.mark.slow
 def test_a_choked_compressor_passes_its_checks():
-    row = random_row(3, STORED / "random", choked=True)
+    row = json.loads((STORED / "random" / "choked_3.json").read_text())
     flow = pinn_apps.solve_cascade(**row["settings"])
     assert flow.mass_flow == pytest.approx(row["su2"]["mass_flow"], rel=2e-3)
     assert flow.exit_angle_deg == pytest.approx(row["su2"]["exit_angle_deg"], abs=0.3)
