@@ -51,7 +51,7 @@ class Candidate:
         return float(np.mean([turbulent_loss(flow.net) for flow in self.flows]))
 
     def relative_loss(self, loss: float, turbulent: float) -> float:
-        """The sum of another blade's two losses over this one's, so that laminar runs alone do not win."""
+        """The sum of another blade's two losses, each over this one's."""
         return float(loss / self.mean_loss + np.nan_to_num(turbulent / self.turbulent_loss, nan=1))
 
     @property
