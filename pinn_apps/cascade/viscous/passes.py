@@ -56,10 +56,10 @@ def solve_viscous(
             brief = _brief(recipe, recipe.stages[0], steps)
             solution = problem(outer, brief).solve(callbacks, weights, cold, solution)
         flow, weights = layers.on(solution), solution.net.weights()
-        found, displaced = layers.checked(flow)
         if holds_shocks(weights):
             solution, flow, found = _shock_passes(solution, layers, flow, callbacks)
             break
+        found, displaced = layers.checked(flow)
         if final and displaced and flow.peak_mach > _HOLDS_A_SHOCK:
             if recipe.shocks is not False and not solution.cut_short and index < coupling.passes:
                 full, weights, outer = full.for_shocks(), None, displaced
