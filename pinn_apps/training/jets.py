@@ -68,8 +68,8 @@ def backward(
 
 
 def tanh_(values: Tensor) -> Tensor:
-    """In place. On a CPU, torch's single-precision sigmoid takes a third of the time of its tanh."""
-    if values.is_cpu and values.dtype == torch.float32:
+    """In place. On a CPU, torch's sigmoid takes a third of the time of its tanh."""
+    if values.is_cpu:
         return values.add_(values).sigmoid_().add_(values).sub_(1)
     return values.tanh_()
 
