@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ from pinn_apps.cascade.performance.choking import choke_figures
 from pinn_apps.cascade.performance.surface import Surface, stations
 from pinn_apps.cascade.performance.survey import State
 from pinn_apps.cascade.settings import CascadeSettings
-from pinn_apps.cascade.viscous.estimate import estimates, first_pass
+from pinn_apps.cascade.viscous.estimate import Estimates
 from pinn_apps.io import storage
 from pinn_apps.io.points import as_points
 from pinn_apps.training.history import History
@@ -53,18 +54,18 @@ class CascadeFlow(CascadeFigures):
             figures |= choke_figures(net, figures["mass_flow"], verdict.status == "choked")
             figures |= case.blade_angles(figures["exit_angle_deg"])
             figures |= case.reynolds_numbers(figures["inlet_mach"], figures["exit_mach"])
-        seconds = time.perf_counter() - began
-        if not case.settings.viscous:
-            figures |= estimates(first_pass(net, verdict.survey, solution.recipe.coupling))
-        results = {
-            "status": verdict.status,
-            "doubt": verdict.doubt,
-            **figures,
+        figures = {"status": verdict.status, "doubt": verdict.doubt, **figures}
+        about = {
             "trailing_edge": case.section.trailing_edge,
             "checks": dict(verdict.checks),
             "steps": solution.history.steps,
-            "solve_seconds": seconds,
+            "solve_seconds": time.perf_counter() - began,
         }
+        results: Mapping[str, Any] = figures | about
+        if not case.settings.viscous:
+            # The first mapping answers for its own keys, and the others give the order.
+            estimates: Any = Estimates(net, verdict.survey, solution.recipe.coupling)
+            results = ChainMap(figures | about, estimates, figures)
         solver = {"recipe": solution.recipe.model_dump(), "seed": seed}
         return cls(
             net.cpu(),
@@ -139,8 +140,7 @@ class CascadeFlow(CascadeFigures):
             "isentropic_mach": mach,
             "side": np.where(t < 0, -1, 1),
             "arc_length": abs(arc - np.interp(0, t, arc)),
-            "x_over_axial_chord": (z.real - z.real.min())
-            / np.ptp((self.case.section.outline() * self.case.row.direction).real),
+            "x_over_axial_chord": self.case.axial_share(z.real),
         }
 
     def mach_along_chord(self) -> tuple[np.ndarray, np.ndarray]:
@@ -158,7 +158,7 @@ class CascadeFlow(CascadeFigures):
         if self.wall_correction is not None:
             arrays["wall_correction"] = self.wall_correction
         settings = self.case.settings.model_dump(exclude_none=True)
-        facts = {"settings": settings, "section": section, "results": self.results, "solver": self.solver}
+        facts = {"settings": settings, "section": section, "results": self.summary(), "solver": self.solver}
         if (displacement := self.case.displacement) is not None:
             arrays["displacement"] = displacement.coefficients
             facts["displacement"] = {
@@ -174,7 +174,7 @@ class CascadeFlow(CascadeFigures):
         if self.boundary_layer is not None:
             storage.write_columns(folder / "boundary_layer.csv", self.boundary_layer)
         self.history.write(folder / "history.csv")
-        storage.write_json(folder / "result.json", self.results)
+        storage.write_json(folder / "result.json", self.summary())
 
     @classmethod
     def from_stored(cls, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> CascadeFlow:

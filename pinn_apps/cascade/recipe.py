@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from pinn_apps.cascade.formulations import FORMULATIONS
 from pinn_apps.settings import Settings, require_known
@@ -28,6 +28,9 @@ class Settling(Settings):
     checks: PositiveInt
     checks_cold: PositiveInt  # from random weights, the force drifts for longer
     checks_after_draw: PositiveInt
+    # No new draw is needed while the force, over dynamic pressure and chord, times the square of the
+    # residual over its limit, is below this.
+    draw_above: NonNegativeFloat = 0
 
     def slackened(self, factor: float) -> Settling:
         names = "exit_angle", "force", "wall_pressure"

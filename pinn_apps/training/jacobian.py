@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -66,7 +67,7 @@ def columns(net: JetNetwork, rows: Tensor) -> dict[str, Tensor]:
 def fill_blocks(net: JetNetwork, one: Pass, proven: Sequence[Any]) -> list[Any]:
     """Write the block of each term. Gives the sources that are not strided; those `proven` are not tested."""
     count = one.leaf.shape[1]
-    rows = functools.cache(lambda: one.leaf.new_empty(count, one.terms[0].block.shape[1]))
+    rows = functools.cache(lambda: one.terms[0].block.new_empty(count, one.terms[0].block.shape[1]))
     even = [term for term in one.terms if len(range(count)[term.points]) % len(term.error) == 0]
     adjoints: dict[Term, list[Tensor]] = {term: [] for term in even}
     for group in _rounds(even):
@@ -145,7 +146,9 @@ def _gradients(scalar: Tensor, inputs: list[Tensor]) -> Sequence[Tensor]:
 
 
 def _fill_from_tape(net: JetNetwork, tape: list[Tensor], space: int, rows: Tensor, adjoint: Tensor) -> None:
-    layers, outputs, named = list(net.layers), tape[-1].shape[2], columns(net, rows)
+    tape[:] = [jet.to(rows) for jet in tape]
+    layers, adjoint = [layer.to(rows) for layer in net.layers], adjoint.to(rows)
+    outputs, named = tape[-1].shape[2], columns(net, rows)
     blocks = [named.pop(f"layers.{index}") for index in range(len(layers))]
     for name, block in named.items():
         block[:] = adjoint[0, :, outputs:] if name == "constants" else 0
@@ -153,4 +156,12 @@ def _fill_from_tape(net: JetNetwork, tape: list[Tensor], space: int, rows: Tenso
     for jet, back, block in zip(tape[-2::-1], adjoints, blocks[::-1], strict=True):
         block = block.unflatten(1, (-1, back.shape[2]))
         block[:, -1] = back[0]
-        block[:, :-1] = torch.bmm(jet.permute(1, 2, 0), back.transpose(0, 1))
+        _multiply(jet.permute(1, 2, 0), back.transpose(0, 1), block[:, :-1])
+
+
+def _multiply(left: Tensor, right: Tensor, out: Tensor) -> None:
+    """Many small matrices. On a CPU, NumPy writes them in place in half of torch's time."""
+    if out.is_cpu:
+        np.matmul(left.numpy(), right.numpy(), out=out.numpy())
+    else:
+        out.copy_(left @ right)

@@ -21,19 +21,18 @@ class LeastSquares:
     def __init__(self, model: Any) -> None:
         self.model, self.data = model, model.data
         self.net: JetNetwork = model.net
-        self.losses = torch.zeros(0)  # unweighted, from the last call of `residuals`
+        self.latest: list[Term] = []  # from the last call of `residuals`
         self._jacobian = self.net.tensor([])  # reused: fresh memory of this size costs page faults
         self._proven: list[Any] = []  # the pde and conditions that promise to be strided, and were found so
 
     @torch.no_grad()
     def residuals(self) -> Tensor:
-        terms = self._terms()[0]
-        self.losses = torch.stack([term.error.square().mean() for term in terms])
-        return _joined(terms)
+        self.latest = self._terms()[0]
+        return _joined(self.latest)
 
     @torch.no_grad()
-    def linearised(self) -> tuple[Tensor, Tensor]:
-        """The residuals and their Jacobian, until the next call.
+    def linearised(self, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
+        """The residuals and their Jacobian, until the next call. `dtype` is the Jacobian's, if it differs.
 
         Its columns follow `net.parameters()`, and then the model's external trainable variables.
         """
@@ -42,8 +41,8 @@ class LeastSquares:
         residuals, external = _joined(terms), self.model.external_trainable_variables
         own = sum(each.numel() for each in self.net.parameters())
         shape = len(residuals), own + sum(each.numel() for each in external)
-        if self._jacobian.shape != shape:
-            self._jacobian = residuals.new_empty(shape)
+        if (self._jacobian.shape, self._jacobian.dtype) != (shape, dtype or residuals.dtype):
+            self._jacobian = residuals.new_empty(shape, dtype=dtype)
         inner, outer = self._jacobian[:, :own], self._jacobian[:, own:].zero_()
         for term, block in zip(terms, inner.split([term.error.numel() for term in terms]), strict=True):
             term.block = block
@@ -97,6 +96,11 @@ class LeastSquares:
         for term, weight in zip(terms, weights, strict=True):
             term.scale = (float(weight) / term.error.numel()) ** 0.5
         return terms, passes
+
+
+def losses(terms: Sequence[Term]) -> Tensor:
+    """Unweighted."""
+    return torch.stack([term.error.square().mean() for term in terms])
 
 
 def _joined(terms: Sequence[Term]) -> Tensor:

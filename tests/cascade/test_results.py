@@ -8,12 +8,22 @@ import pytest
 
 import pinn_apps
 from pinn_apps.cascade.settings import CascadeOptions, CascadeSettings
+from pinn_apps.cascade.viscous import estimate
 
 
 def test_every_figure_is_a_documented_attribute_of_the_class(compressor):
     for name, value in compressor.summary().items():
         assert getattr(pinn_apps.CascadeFlow, name).__doc__
         assert getattr(compressor, name) == value
+
+
+def test_the_layers_are_solved_only_when_an_estimate_is_read_and_only_once(monkeypatch):
+    calls, first_pass = [], estimate.first_pass
+    monkeypatch.setattr(estimate, "first_pass", lambda *flow: calls.append(flow) or first_pass(*flow))
+    flow = pinn_apps.solve_cascade("65-0610")
+    assert (flow.status, flow.shock_upper, len(calls)) == ("ok", None, 0)
+    assert flow.loss_estimate == flow.summary()["loss_estimate"] > 0
+    assert len(calls) == 1
 
 
 def test_the_keywords_that_editors_offer_are_the_settings():

@@ -93,9 +93,12 @@ def test_unknowns_are_stored_by_name_and_all_must_fit():
     np.testing.assert_equal(other.weights(), stored)
 
 
-def test_levenberg_marquardt_finds_an_unknown_constant():
+@pytest.mark.parametrize(
+    ("steps", "options"), [(60, {}), (40, {"output_damping": 0.02, "corrections": 3, "single": True})]
+)
+def test_levenberg_marquardt_finds_an_unknown_constant(steps, options):
     model = poisson()
-    model.run([Stage(optimiser="levenberg-marquardt", steps=60)])
+    model.run([Stage(optimiser="levenberg-marquardt", steps=steps, options=options)])
     assert model.net.constants.item() == pytest.approx(-5, abs=1e-3)
     assert (np.diff(model.history.columns()["total"]) <= 0).all()
 
@@ -108,6 +111,7 @@ def test_levenberg_marquardt_finds_an_unknown_constant():
         ("l-bfgs", {}),
         ("l-bfgs", {"history": "full"}),
         ("levenberg-marquardt", {}),
+        ("levenberg-marquardt", {"output_damping": 0.1, "corrections": 2, "single": True}),
     ],
 )
 def test_training_goes_on_from_a_checkpoint_as_if_it_had_not_stopped(optimiser, options, tmp_path):

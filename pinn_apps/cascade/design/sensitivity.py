@@ -1,6 +1,6 @@
 """How a solved flow changes with the blade's shape, through the least-squares problem that it solves.
 
-One `Response` of the trained weights serves every control point, and none needs any training.
+One `Response` of the trained weights serves every control point, and none needs training of its own.
 """
 
 from collections.abc import Sequence
@@ -21,12 +21,17 @@ from pinn_apps.cascade.performance.survey import State
 from pinn_apps.cascade.recipe import CascadeRecipe
 from pinn_apps.errors import InputError
 from pinn_apps.training.least_squares import LeastSquares, Response
+from pinn_apps.training.recipe import Stage
 from pinn_apps.training.session import session
 
 NUDGE = 1e-3  # of a control point, in its units
 EXIT_ANGLE, SPEEDS = 2, slice(3, None)  # among the `readings`
 
 _PLANE_POINTS = 16
+# A solve stops once its answer is close enough, which is short of the minimum that `Response` assumes.
+_TO_THE_MINIMUM = Stage(
+    optimiser="levenberg-marquardt", steps=4, options={"output_damping": 0.02, "corrections": 3, "relax": 4}
+)
 
 
 class Linear(NamedTuple):
@@ -69,9 +74,9 @@ def differences(nets: Sequence[CascadeNetwork]) -> np.ndarray:
 
 
 def neighbours(flow: CascadeFlow, nudged: Sequence[Section | CascadeCase]) -> list[CascadeNetwork]:
-    """The flow's network, and then one for each of these sections or cases, which differ minutely from its.
+    """The flow's network, trained a little further, and then one for each of these sections or cases.
 
-    A viscous flow keeps its displacement.
+    They differ minutely from its own. A viscous flow keeps its displacement.
     """
     recipe, weights, kind = (
         CascadeRecipe.read(flow.solver["recipe"]),
@@ -95,7 +100,8 @@ def neighbours(flow: CascadeFlow, nudged: Sequence[Section | CascadeCase]) -> li
         recipe = recipe.model_copy(update={"points": max(recipe.points, 2 * count)})
         base = posed(flow.case)
         base.callbacks()  # they bring the recipe's point weights
-        response = Response(base.model)
+        base.model.run([_TO_THE_MINIMUM])
+        weights, response = base.net.weights(), Response(base.model)
         start, nets = parameters_to_vector(base.net.parameters()).detach(), [base.net]
         for each in nudged:
             problem = posed(each)

@@ -99,8 +99,9 @@ class CascadeProblem:
             self.net.adopt(weights)
         elif not cold:
             self.start()
+        first_rule = next((i for i, each in enumerate(own) if isinstance(each, StoppingRule)), len(own))
         try:
-            self._train([monitor, *own, *callbacks])
+            self._train([monitor, *own[:first_rule], *callbacks, *own[first_rule:]])
         except KeyboardInterrupt:  # between stages; within one, the model catches it
             model.interrupted = True
         verdict: Verdict = monitor.check()

@@ -4,12 +4,19 @@ hidden: [12, 12]
 points: 650
 precision: float64
 threads: 1  # the matrices are too small to gain from a second
-check_every: 2
+check_every: 1
 shocks: true  # a supersonic flow goes over to the transonic recipe
 supersonic_stages: 2  # before such a flow is given up: after one, its force still drifts
 
 # Training stops once the checks pass and the answer moves by less than this over so many of them.
-settling: {exit_angle: 0.008, force: 2.5e-4, wall_pressure: 1e-3, checks: 3, checks_cold: 7, checks_after_draw: 2}
+settling:
+  exit_angle: 0.014
+  force: 3e-4
+  wall_pressure: 1.3e-3
+  checks: 2
+  checks_cold: 8
+  checks_after_draw: 3
+  draw_above: 0.15
 
 # Of the boundary layers.
 coupling:
@@ -19,18 +26,23 @@ coupling:
   passes: 10
   shock_passes: 10
   brief_passes: 5
-  first_steps: 2
-  brief_steps: 4
+  first_steps: 1
+  brief_steps: 2
   final_within: 5
   final_below_mach: 0.7
-  settling_slack: 5
+  settling_slack: 2.5
 
 # Each stage runs only while the checks fail.
 stages:
-  - {optimiser: levenberg-marquardt, steps: 44}
-  - {optimiser: levenberg-marquardt, steps: 76, points: 800}
-  - {optimiser: levenberg-marquardt, steps: 100, widen: 5, points: 1300}
-  - {optimiser: levenberg-marquardt, steps: 120, widen: 12, points: 2600}
+  - optimiser: levenberg-marquardt
+    steps: 26
+    options: {output_damping: 0.02, corrections: 3, relax: 3, single: true}
+  - optimiser: levenberg-marquardt
+    steps: 50
+    options: &in_double {output_damping: 0.02, corrections: 3}
+    points: 800
+  - {optimiser: levenberg-marquardt, steps: 70, options: *in_double, widen: 5, points: 1300}
+  - {optimiser: levenberg-marquardt, steps: 90, options: *in_double, widen: 12, points: 2600}
 
 weights:
   wall: 6

@@ -12,22 +12,24 @@ from pinn_apps.cascade.trust.monitor import Monitor
 _FAR_FROM_CONVERGED = 10  # times the checks' limits
 _BEYOND_DOUBT = 1.03  # a peak Mach number or choke ratio that no more training will bring under 1
 _STEADY_PEAK, _PEAK_CHECKS = 0.03, 3  # the share by which a peak Mach number may move over so many checks
+_LEAST_LOAD = 0.1  # a force, over dynamic pressure and chord; thickness alone loads the wall too
 _FAR_SUPERSONIC, _SURE_CHECKS = 1.25, 6
 
 
 class StoppingRule(dde.callbacks.Callback):
-    """`fired` tells the solver's own stop from that of a user's callback."""
+    """`fired` tells the solver's own stop from that of a user's callback, which comes before it."""
 
     def __init__(self, monitor: Monitor) -> None:
         super().__init__()
         self.monitor, self.fired = monitor, False
 
     def stop(self) -> None:
-        self.fired = self.model.stop_training = True
+        self.fired = self.fired or not self.model.stop_training
+        self.model.stop_training = True
 
 
 class StopWhenSettled(StoppingRule):
-    """Stops once the checks pass, the answer has settled, and it has survived a new draw of points."""
+    """Stops once the checks pass, the answer has settled, and any doubt has been put to new points."""
 
     def __init__(self, monitor: Monitor, settling: Settling, cold: bool) -> None:
         super().__init__(monitor)
@@ -52,9 +54,18 @@ class StopWhenSettled(StoppingRule):
         if survived and self._settled(self._earlier[-1], now, slack=0.5):
             self.stop()
         elif all(self._settled(before, now) for before in self._earlier):
-            # An answer can settle on a quirk of the points, so it has to survive a new draw.
-            self.model.data.resample_train_points(True, False)
-            self._before_draw, self._since_draw = now, 0
+            if self._in_doubt():
+                self.model.data.resample_train_points(True, False)
+                self._before_draw, self._since_draw = now, 0
+            else:
+                self.stop()
+
+    def _in_doubt(self) -> bool:
+        """An answer can settle on a quirk of the points. What that does to the force grows with the force,
+        and with the square of the residual between the points."""
+        latest = self.monitor.latest
+        load = _LEAST_LOAD + abs(latest.survey.force) / latest.survey.dynamic_pressure
+        return load * (latest.checks["residual"] / latest.limits["residual"]) ** 2 >= self.settling.draw_above
 
     def _settled(self, before: Survey, now: Survey, slack: float = 1) -> bool:
         most, head = self.settling, now.dynamic_pressure

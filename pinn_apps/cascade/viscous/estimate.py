@@ -1,5 +1,9 @@
 """What an inviscid run says of loss and separation: the first pass of a viscous one."""
 
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 
 from pinn_apps.cascade.formulations.network import CascadeNetwork
@@ -10,8 +14,30 @@ from pinn_apps.cascade.viscous.interaction import Interaction
 from pinn_apps.cascade.viscous.newton import solve_layers
 from pinn_apps.cascade.viscous.panels import Panels
 from pinn_apps.cascade.viscous.separation import unsolved
+from pinn_apps.training.session import limited_threads
 
 _LOSSES = "loss_estimate", "exit_loss_estimate", "drag_estimate"
+
+
+class Estimates(Mapping[str, Any]):
+    """The `estimates` of an inviscid flow, worked out when first read: they take half as long as it did."""
+
+    def __init__(self, net: CascadeNetwork, survey: Survey, coupling: Coupling) -> None:
+        self._flow = net, survey, coupling
+
+    @cached_property
+    def _values(self) -> dict[str, Any]:
+        with limited_threads(1):
+            return estimates(first_pass(*self._flow))
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
 
 
 @np.errstate(all="ignore")

@@ -79,9 +79,9 @@ def test_gradients_agree_with_finite_differences_of_whole_solves():
                     shape.moved(size * step).section(), start=flow, recipe=alike, **row
                 ).net
             )
-            for size in (0.25, -0.25)
+            for size in (0.75, -0.75)
         )
-        difference = (ahead - behind) / 0.5
+        difference = (ahead - behind) / 1.5
         assert slope[2] == pytest.approx(difference[2], abs=0.02)
         assert np.linalg.norm((slope - difference)[3:]) < 0.04 * np.linalg.norm(difference[3:])
 

@@ -14,7 +14,7 @@ from pinn_apps.cascade.trust.verdict import Verdict
 class Script:
     """Stands in for the model, its data and its network. `verdict(step)` is what the checks find."""
 
-    def __init__(self, excess, angle=lambda step: 0.0, peak_mach=0.5, **options):
+    def __init__(self, excess, angle=lambda step: 0.0, peak_mach=0.5, force=0j, **options):
         self.train_state, self.stop_training, self.draws, self.data = SimpleNamespace(step=0), False, [], self
 
         def checker():
@@ -23,7 +23,7 @@ class Script:
                 outlet=SimpleNamespace(angle_deg=angle(step)),
                 wall=SimpleNamespace(p=np.ones(3)),
                 wall_steps=np.ones(3),
-                force=0j,
+                force=force,
                 dynamic_pressure=1.0,
                 case=SimpleNamespace(gas=SimpleNamespace(gamma=1.4)),
             )
@@ -65,11 +65,16 @@ def test_a_paused_monitor_judges_no_step():
     assert script.monitor.weights == {"step": 0}
 
 
-def test_a_solve_stops_once_it_has_settled_and_survived_new_points():
-    script = Script(lambda step: 0.5, angle=lambda step: min(step, 5))
+@pytest.mark.parametrize(
+    ("residual", "force", "draws", "steps"), [(0.5, 1j, [7], 10), (0.5, 0.2j, [], 7), (0.2, 1j, [], 7)]
+)
+def test_a_settled_solve_must_survive_new_points_if_its_force_and_residual_are_large(
+    residual, force, draws, steps
+):
+    script = Script(lambda step: residual, angle=lambda step: min(step, 5), force=force)
     rule = StopWhenSettled(script.monitor, CascadeRecipe.read("fast").settling, cold=False)
     script.train(50, rule)
-    assert (script.draws, script.train_state.step, rule.fired) == ([8], 10, True)
+    assert (script.draws, script.train_state.step, rule.fired) == (draws, steps, True)
 
 
 def test_a_settled_answer_that_fails_a_check_does_not_stop():

@@ -84,7 +84,7 @@ class MappedProblem(CascadeProblem):
         start_from_shipped(self)
 
     def post_process(self, solution: Solution) -> Solution:
-        if solution.verdict.status != "ok":
+        if solution.verdict.status != "ok" or self.case.settings.viscous:  # layers read the network itself
             return solution
         survey, correction = without_end_planes(self, solution.survey)
         return replace(solution, survey=survey, wall_correction=correction)

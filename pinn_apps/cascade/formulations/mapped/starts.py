@@ -11,7 +11,7 @@ from pinn_apps.cascade.nearness import position
 from pinn_apps.training.least_squares import LeastSquares
 
 STARTS_FILE = Path(__file__).with_name("starts.npz")
-_TRIED = 8
+_TRIED = 5
 
 Starts = dict[str, np.ndarray]  # `position` and each layer, all with one entry for each network
 
