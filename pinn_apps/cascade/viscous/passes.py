@@ -26,9 +26,10 @@ from pinn_apps.errors import InputError
 # The layers' edge Mach number past which an isentropic network gives way, even if its own flow is subsonic.
 _HOLDS_A_SHOCK = 1.05
 _SHOCK_ROUNDS = 3  # of a pass: the fewest in which a flow with shocks can show that it has settled
+_EARNEST_PASSES = 3  # the last ones, however far the displacement still moves
 _DAMPED = 0.5  # of the change in displacement
 _FASTEST_EDGE = 1.6  # a Mach number; beyond it, the shock that the nose's zone leaves out costs too much
-_HOPELESS = 10  # times the checks' limits
+_MILD, _HOPELESS = 30, 10  # times the checks' limits
 
 
 def solve_viscous(
@@ -38,7 +39,11 @@ def solve_viscous(
     weights: Mapping[str, np.ndarray] | None,
     cold: bool,
 ) -> Solution:
-    """Passes are brief while the displacement still moves much, and then train to the checks."""
+    """Passes are brief while the displacement still moves much, and then train to the checks.
+
+    Only once it has stopped moving do they go on to the later stages or to shocks, since a spike that a
+    bubble has yet to flatten would call for both.
+    """
     coupling, problem = recipe.coupling, formulation(recipe.formulation)
     if not problem.takes_displacement:
         raise InputError(
@@ -46,15 +51,16 @@ def solve_viscous(
         )
     full = recipe.model_copy(update={"settling": recipe.settling.slackened(coupling.settling_slack)})
     layers, outer, solution = _LayerSolver(case, coupling), case, None
-    final = recipe.formulation == "transonic" or (weights is not None and holds_shocks(weights))
+    earnest = final = recipe.formulation == "transonic" or (weights is not None and holds_shocks(weights))
+    first = recipe.stages[0]
     for index in range(1, coupling.passes + 1):
+        earnest = earnest or index > max(coupling.passes - _EARNEST_PASSES, coupling.brief_passes)
         final = final or index > coupling.brief_passes
-        if final:
+        if earnest:
             solution = solve_outer(outer, full, callbacks, weights, cold, solution, shock_stages=1)
         else:
-            steps = coupling.first_steps if solution is None else coupling.brief_steps
-            brief = _brief(recipe, recipe.stages[0], steps)
-            solution = problem(outer, brief).solve(callbacks, weights, cold, solution)
+            steps = first.steps if final else coupling.brief_steps if solution else coupling.first_steps
+            solution = problem(outer, _brief(full, first, steps)).solve(callbacks, weights, cold, solution)
         flow, weights = layers.on(solution), solution.net.weights()
         if holds_shocks(weights):
             solution, flow, found = _shock_passes(solution, layers, flow, callbacks)
@@ -62,14 +68,18 @@ def solve_viscous(
         found, displaced = layers.checked(flow)
         if final and displaced and flow.peak_mach > _HOLDS_A_SHOCK:
             if recipe.shocks is not False and not solution.cut_short and index < coupling.passes:
-                full, weights, outer = full.for_shocks(), None, displaced
+                full, weights, outer, earnest = full.for_shocks(), None, displaced, True
                 continue
             solution = replace(solution, verdict=replace(solution.verdict, peak_mach=flow.peak_mach))
-        mismatch = _mismatch(found)
-        hopeless = displaced is None or solution.verdict.status in ("choked", "transonic")
-        if solution.cut_short or (final and (hopeless or mismatch <= min(1, coupling.settling_slack))):
+        mismatch, status = _mismatch(found), solution.verdict.status
+        agreed = mismatch <= min(1, coupling.settling_slack)
+        hopeless = displaced is None or status in ("choked", "transonic")
+        conclusive = earnest or (final and (status == "ok" or flow.peak_mach > _HOLDS_A_SHOCK))
+        if solution.cut_short or (conclusive and (agreed or hopeless)):
             break
-        near = mismatch < coupling.final_within or solution.verdict.peak_mach < coupling.final_below_mach
+        spike = status == "transonic" and displaced is not None and flow.peak_mach < 1  # the network's alone
+        earnest = earnest or (final and (agreed or (hopeless and not spike)))
+        near = mismatch < coupling.final_within or _is_mild(solution, coupling)
         final = final or displaced is None or near
         outer = displaced or outer
     assert solution is not None
@@ -110,6 +120,11 @@ def _shock_passes(
             limits={**verdict.limits, "edge_mach": _FASTEST_EDGE},
         )
     return replace(solution, recipe=recipe, verdict=verdict), flow, found
+
+
+def _is_mild(solution: Solution, coupling: Coupling) -> bool:
+    """Whether a pass in full costs little more than a brief one."""
+    return solution.verdict.peak_mach < coupling.final_below_mach and solution.verdict.excess < _MILD
 
 
 def _brief(recipe: CascadeRecipe, stage: CascadeStage, steps: int) -> CascadeRecipe:
