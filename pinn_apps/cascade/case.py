@@ -133,6 +133,11 @@ class CascadeCase:
             angles["deviation_deg"] = self.stall_sign * (exit_angle_deg - exit_)
         return angles
 
+    def axial_share(self, x: np.ndarray) -> np.ndarray:
+        """From 0 at the front of the blade as it was drawn to 1 at its back."""
+        outline = (self.section.outline() * self.row.direction).real
+        return (x - outline.min()) / np.ptp(outline)
+
     @property
     def inflow(self) -> complex:
         """The direction of the inlet flow, as a unit x + iy."""

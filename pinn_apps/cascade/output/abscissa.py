@@ -21,8 +21,5 @@ class Abscissa:
 
     def __call__(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
         """Of points in the row's axes."""
-        z, direction = np.asarray(x) + 1j * np.asarray(y), self.flow.case.row.direction
-        if not self.axial:
-            return (z / direction).real
-        outline = (self.flow.case.section.outline() * direction).real
-        return (z.real - outline.min()) / np.ptp(outline)
+        z, case = np.asarray(x) + 1j * np.asarray(y), self.flow.case
+        return case.axial_share(z.real) if self.axial else (z / case.row.direction).real
