@@ -1,5 +1,6 @@
 """SOAP (Vyas and others, 2024): Adam in the eigenbases of each layer's gradient covariances."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -14,6 +15,10 @@ class Soap(Optimiser):
     """An optimiser for `dde.Model.compile`. Layers of one shape are updated together, in batched products.
 
     `memory` is the decay of the second moments and covariances. The bases follow every `refresh` steps.
+    With `recent`, the momentum reaches back over that share of the steps so far, until it is `momentum`.
+    The share `newest` of a step comes from the gradient itself, which damps a long momentum's swings.
+    No entry of a step, in those bases, passes `limit` times the rate: a long momentum can outlast its scale.
+    The first parameter's rate is `first` times the others'.
     """
 
     def __init__(
@@ -23,13 +28,19 @@ class Soap(Optimiser):
         momentum: float = 0.95,
         memory: float = 0.99,
         refresh: int = 10,
+        recent: float | None = None,
+        newest: float = 0.0,
+        limit: float = math.inf,
+        first: float = 1.0,
     ) -> None:
         super().__init__(parameters, {"lr": rate})
         self.momentum, self.memory, self.refresh = momentum, memory, refresh
-        by_shape = defaultdict(list)
-        for parameter in self.param_groups[0]["params"]:
-            by_shape[parameter.shape].append(parameter)
-        self.stacks = [_Stack(layers) for layers in by_shape.values()]
+        self.recent, self.newest, self.limit = recent, newest, limit
+        alike = defaultdict(list)
+        for index, parameter in enumerate(self.param_groups[0]["params"]):
+            alike[parameter.shape, 1.0 if index else first].append(parameter)
+        self.stacks = [_Stack(layers) for layers in alike.values()]
+        self.factors = [factor for _, factor in alike]
         self.count = 0
 
     def state_dict(self) -> dict[str, Any]:
@@ -44,12 +55,18 @@ class Soap(Optimiser):
 
     def step(self, closure: Callable[[], Any]) -> Any:  # type: ignore[override]
         loss = closure()
+        # The weight of this gradient in the mean of them all, which therefore has no bias.
+        share = (1 - self.momentum) / (1 - self.momentum ** max(self.count, 1))
+        if self.recent is not None:
+            share = max(share, 1 / (1 + self.recent * self.count))
+        unbias = (1 - self.memory**self.count) ** 0.5
         with torch.no_grad():
-            for stack in self.stacks:
+            for stack, factor in zip(self.stacks, self.factors, strict=True):
                 gradient = stack.observe(self.memory)
                 if self.count:
-                    unbias = (1 - self.memory**self.count) ** 0.5 / (1 - self.momentum**self.count)
-                    stack.descend(gradient, self.param_groups[0]["lr"] * unbias, self.momentum, self.memory)
+                    step = stack.direction(gradient, share, self.memory, self.newest)
+                    step.clamp_(-self.limit / unbias, self.limit / unbias)
+                    stack.descend(step, self.param_groups[0]["lr"] * factor * unbias)
                 if self.count % self.refresh == 0:
                     stack.turn_bases(exactly=not self.count)
         self.count += 1
@@ -74,12 +91,16 @@ class _Stack:
         self.columns.baddbmm_(gradient.mT, gradient, beta=memory)
         return gradient
 
-    def descend(self, gradient: Tensor, rate: float, momentum: float, memory: float) -> None:
+    def direction(self, gradient: Tensor, share: float, memory: float, newest: float) -> Tensor:
+        """Adam's, in the turned bases, once the gradient has joined the moments."""
         turned = self.left.mT.bmm(gradient).bmm(self.right)
-        self.mean.lerp_(turned, 1 - momentum)
+        step = self.mean.lerp_(turned, share).lerp(turned, newest)
         self.square.lerp_(turned.square_(), 1 - memory)
-        direction = self.left.bmm(self.mean / self.square.sqrt().add_(1e-12)).bmm(self.right.mT)
-        for layer, change in zip(self.layers, direction.view(-1, *self.layers[0].shape), strict=True):
+        return step.div_(self.square.sqrt().add_(1e-12))
+
+    def descend(self, direction: Tensor, rate: float) -> None:
+        changes = self.left.bmm(direction).bmm(self.right.mT).view(-1, *self.layers[0].shape)
+        for layer, change in zip(self.layers, changes.unbind(), strict=True):
             layer.sub_(change, alpha=rate)
 
     def turn_bases(self, exactly: bool) -> None:
