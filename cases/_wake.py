@@ -187,8 +187,7 @@ def _write_views(
         from pinn_apps.reconstruction.output.dataset import write_netcdf
         from pinn_apps.reconstruction.output.vtk import write_vtk
 
-        write_vtk(flow, folder, args.frames)
-        write_netcdf(flow, folder / "flow.nc", args.frames)
+        write_vtk(flow, folder, args.frames, known=write_netcdf(flow, folder / "flow.nc", args.frames))
     if not args.no_plots:
         from pinn_apps.reconstruction.output.comparison import draw_comparison
         from pinn_apps.reconstruction.output.plots import draw_figures

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MOST_NODES = 50_000_000  # over all times
 
-_NODES = {2: 10_000, 3: 30_000}
+NODES = {2: 10_000, 3: 30_000}
 _FILE_NODES = 2_000_000  # over all times; with more frames, a run's file has a coarser grid
 _BLOCK = 1 << 17
 # The long name and the SI unit of each variable.
@@ -41,7 +41,7 @@ def to_dataset(flow: ReconstructedFlow, given: Mapping[str, Any]) -> xr.Dataset:
     region = flow.region
     if unknown := [axis for axis in given if axis not in region.coordinates]:
         raise InputError(f"the flow has the coordinates {', '.join(region.coordinates)}, and no {unknown[0]}")
-    lines = _even_lines(flow, _NODES[region.space])
+    lines = _even_lines(flow, NODES[region.space])
     if not region.steady and "t" not in given:
         lines["t"] = frame_times(flow)
     for axis, values in given.items():
@@ -57,7 +57,7 @@ def to_dataset(flow: ReconstructedFlow, given: Mapping[str, Any]) -> xr.Dataset:
             zip(dims, np.unravel_index(np.arange(start, min(start + _BLOCK, count)), shape), strict=True)
         )
         points = np.column_stack([lines[axis][index[axis]] for axis in region.coordinates])
-        for name, values in _fields(flow, points).items():
+        for name, values in fields_at(flow, points).items():
             if not start:
                 # A pressure's level may be many digits above its changes.
                 fields[name] = np.empty(count, float if name == "p" else np.float32)
@@ -73,12 +73,14 @@ def to_dataset(flow: ReconstructedFlow, given: Mapping[str, Any]) -> xr.Dataset:
     )
 
 
-def write_netcdf(flow: ReconstructedFlow, path: storage.PathLike, frames: int | None = None) -> None:
-    """In the classic format, which every NetCDF reader opens."""
+def write_netcdf(flow: ReconstructedFlow, path: storage.PathLike, frames: int | None = None) -> xr.Dataset:
+    """In the classic format, which every NetCDF reader opens. Gives what it wrote."""
     times = {} if flow.region.steady else {"t": frame_times(flow, frames)}
-    nodes = min(_NODES[flow.region.space], _FILE_NODES // len(times.get("t", [0])))
+    nodes = min(NODES[flow.region.space], _FILE_NODES // len(times.get("t", [0])))
+    dataset = to_dataset(flow, _even_lines(flow, nodes) | times)
     with storage.atomic(path) as partial:
-        to_dataset(flow, _even_lines(flow, nodes) | times).to_netcdf(partial, engine="scipy")
+        dataset.to_netcdf(partial, engine="scipy")
+    return dataset
 
 
 def _even_lines(flow: ReconstructedFlow, nodes: int) -> dict[str, np.ndarray]:
@@ -86,7 +88,7 @@ def _even_lines(flow: ReconstructedFlow, nodes: int) -> dict[str, np.ndarray]:
     return {flow.region.coordinates[axis]: line for axis, line in grid.lines.items()}
 
 
-def _fields(flow: ReconstructedFlow, points: np.ndarray) -> dict[str, np.ndarray]:
+def fields_at(flow: ReconstructedFlow, points: np.ndarray) -> dict[str, np.ndarray]:
     space, slopes = flow.region.space, flow.gradients(points)
     tensor = np.array([[slopes[f"d{name}_d{axis}"] for axis in "xyz"[:space]] for name in "uvw"[:space]])
     planes = {"": (0, 1)} if space == 2 else {"_x": (1, 2), "_y": (2, 0), "_z": (0, 1)}

@@ -3,6 +3,7 @@
 import dataclasses
 from types import SimpleNamespace
 
+import meshio
 import numpy as np
 import pytest
 import xarray as xr
@@ -11,6 +12,7 @@ from benchmarks import exact_flows
 from pinn_apps import InputError, Measurements, read_measurements, reconstruct
 from pinn_apps.reconstruction.output.dataset import write_netcdf
 from pinn_apps.reconstruction.output.statistics import spectra, time_statistics
+from pinn_apps.reconstruction.output.vtk import write_vtk
 from pinn_apps.reconstruction.sensors.region import Region
 
 
@@ -97,3 +99,16 @@ def test_a_steady_flow_in_3d_has_a_vector_of_vorticity_and_no_statistics(short):
     np.testing.assert_allclose(found, flow.vorticity(table), atol=1e-4)
     with pytest.raises(InputError, match="steady"):
         flow.statistics([0.5, 0.5, 0.5])
+
+
+def test_vtk_files_from_the_dataset_are_those_from_the_flow(vortex_flow, tmp_path):
+    known = write_netcdf(vortex_flow, tmp_path / "flow.nc", frames=2)
+    write_vtk(vortex_flow, tmp_path / "shared", frames=3, known=known)  # the middle frame is not in it
+    write_vtk(vortex_flow, tmp_path / "alone", frames=3)
+    for frame in range(3):
+        shared, alone = (
+            meshio.read(tmp_path / name / f"vtk/flow_000{frame}.vtu").point_data
+            for name in ("shared", "alone")
+        )
+        for name in alone:
+            np.testing.assert_allclose(shared[name], alone[name], atol=1e-5)

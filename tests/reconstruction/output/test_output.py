@@ -36,6 +36,7 @@ def known_flow(low, high, space, body=None, pressure=True):
         quantities=quantities,
         evaluate=evaluate,
         vorticity=lambda points: points[:, 0] if space == 2 else points[:, :3],
+        gradients=lambda points: {f"d{u}_d{x}": points[:, 0] for u in "uvw" for x in "xyz"},
         uncertainty=lambda points: points[:, 0] ** 2,
         sensors=region.low[None, :space],
         history=History(2, {"velocity": [1, 0.1]}),
