@@ -1,17 +1,14 @@
 """The cost of a reconstruction's training step against the number of readings, and of a million probes."""
 
-import argparse
 import resource
 import time
 from typing import Any
 
 import numpy as np
-import torch
 
 import pinn_apps
 from benchmarks import exact_flows
 from geometry.backend import dde
-from pinn_apps.training import jets
 
 _STEPS, _UNTIMED = 600, 100
 
@@ -49,21 +46,11 @@ def _peak() -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--compile", action="store_true", help="also try torch.compile, which needs a C++ compiler"
-    )
-    args = parser.parse_args()
     flow = train("10,000 readings", 100, 100)
     probes, started = np.random.default_rng(0).uniform(0.5, 5.5, (1_000_000, 3)), time.perf_counter()
     flow.evaluate(probes)
     print(f"1,000,000 probes: {time.perf_counter() - started:.1f} s, {_peak()}")
     train("10,000,000 readings", 10_000, 1000)
-    if args.compile:
-        backward = jets.backward
-        jets.forward = torch.compile(jets.forward)
-        jets.backward = torch.compile(lambda *arguments: list(backward(*arguments)))
-        train("10,000 readings, compiled", 100, 100)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,10 @@ class WakeBox(dde.geometry.Geometry):
         within[solid] = self.on_body(x[solid])
         return within
 
+    def covers(self, x: np.ndarray) -> np.ndarray:
+        """Which of the points in the box lie where its `uniform_points` do."""
+        return np.ones(len(x), bool)
+
     def on_body(self, x: np.ndarray) -> np.ndarray:
         return self.wall_distance(x) <= self.tolerance
 

@@ -45,6 +45,11 @@ class BodyTuning(Settings):
     no_slip: PositiveFloat
 
 
+class SlantTuning(Settings):
+    filled: float = Field(ge=0, le=1)
+    turned: float = Field(ge=0, le=1)
+
+
 class PaceTuning(Settings):
     review: int = Field(ge=2)
     warm_up: PositiveInt
@@ -104,6 +109,7 @@ class ReconstructionRecipe(Recipe):
     equations: EquationTuning
     priors: PriorTuning
     bodies: BodyTuning
+    slant: SlantTuning
     pace: PaceTuning
     balance: BalanceTuning
     windows: WindowTuning
@@ -122,6 +128,5 @@ class ReconstructionRecipe(Recipe):
 @functools.cache
 def _tuning() -> dict[str, dict[str, Any]]:
     fast = read_yaml(ReconstructionRecipe.folder / "fast.yaml")
-    return {
-        name: fast[name] for name in ("start", "equations", "priors", "bodies", "pace", "balance", "windows")
-    }
+    groups = "start", "equations", "priors", "bodies", "slant", "pace", "balance", "windows"
+    return {name: fast[name] for name in groups}

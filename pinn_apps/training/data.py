@@ -174,15 +174,21 @@ class JetData(dde.data.PDE):
         if weights is not None:
             self._weighed = names
 
+    def passes(
+        self, net: JetNetwork, inputs: Tensor, outputs: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The points of the conditions and the outputs there, then the interior's jet if `pde` takes one."""
+        return inputs, outputs, net.jet(self.encoded(net, interior=True)[1]) if self.takes_jets else None
+
     def losses(
         self, targets: Any, outputs: Tensor, loss_fn: Any, inputs: Tensor, model: Any, aux: Any = None
     ) -> list[Tensor]:
         """The loss of each equation, then of each condition."""
         net = model.net
+        inputs, outputs, jet = self.passes(net, inputs, outputs)
         errors = self.condition_errors(inputs, outputs, net)
-        if self.takes_jets:
-            x, points = self.encoded(net, interior=True)
-            errors = self.equation_errors(x, net.split(net.jet(points))) + errors
+        if jet is not None:
+            errors = self.equation_errors(self.encoded(net, interior=True)[0], net.split(jet)) + errors
         elif self.pde is not None or self.equation_names:
             errors = self.autograd_equation_errors(net, net) + errors
         self.align_weights(model)

@@ -6,10 +6,28 @@ A layer is one matrix, whose last row is the bias. With `waves`, the first has s
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+
+
+class Parts(NamedTuple):
+    """Views of one jet. `values` may go on past `value`, with those of points that have no derivatives."""
+
+    values: Tensor
+    value: Tensor
+    derivatives: Tensor
+    each: Sequence[Tensor]  # of the derivatives
+
+    @classmethod
+    def of(cls, jet: Tensor) -> Parts:
+        value, *each = jet.unbind()
+        return cls(value, value, jet[1:], each)
+
+    def share(self, of_values: Tensor) -> Tensor:
+        """The rows that belong to `value`."""
+        return of_values if self.values is self.value else of_values[: self.value.shape[0]]
 
 
 def forward(layers: Sequence[Tensor], jet: Tensor, space: int, waves: bool = False) -> list[Tensor]:
@@ -17,22 +35,12 @@ def forward(layers: Sequence[Tensor], jet: Tensor, space: int, waves: bool = Fal
     tape = [jet]
     for layer in layers:
         jet = jet @ layer[:-1]
-        value, *derivatives = jet.unbind()
-        value.add_(layer[-1])
+        parts = Parts.of(jet)
+        parts.value.add_(layer[-1])
         if waves and len(tape) == 1:
-            cosine = value.cos() if derivatives else None
-            value.sin_()
-            if cosine is not None:
-                bend = _square(derivatives[:space]) if space else None
-                jet[1:].mul_(cosine)
-                if bend is not None:
-                    derivatives[-1].addcmul_(value, bend, value=-1)
+            through_sine(parts, parts, space, parts.value.cos() if parts.each else None)
         elif len(tape) < len(layers):
-            tanh_(value)
-            if space:
-                derivatives[-1].addcmul_(value, _square(derivatives[:space]), value=-2)
-            if derivatives:
-                jet[1:].mul_(_slope(value))
+            through_tanh(parts, space)
         tape.append(jet)
     return tape
 
@@ -44,27 +52,56 @@ def backward(
     yield adjoint
     for index in range(len(layers) - 1, 0, -1):
         adjoint = adjoint @ layers[index][:-1].T
-        value, *derivatives = tape[index].unbind()
-        first, *others = adjoint.unbind()
         if waves and index == 1:
             # A sine does not tell its cosine, so the layer's input is worked out again.
-            angle, *derivatives = (tape[0] @ layers[0][:-1]).unbind()
-            slope, bend = angle.add_(layers[0][-1]).cos_(), 1
+            angle = Parts.of(tape[0] @ layers[0][:-1])
+            cosine = angle.value.add_(layers[0][-1]).cos_()
+            back_through_sine(Parts.of(adjoint), angle, tape[1][0], cosine, space)
         else:
-            slope, bend = _slope(value), 2
-        if not derivatives:
-            yield adjoint.mul_(slope)
-            continue
-        mixed = _dot(others, derivatives)
-        if space:
-            pull, curved = value * others[-1], _square(derivatives[:space]).mul_(others[-1])
-        adjoint.mul_(slope)
-        first.addcmul_(value, mixed, value=-bend)
-        if space:
-            first.sub_(curved.mul_(slope) if bend == 1 else curved, alpha=bend)
-            for other, derivative in zip(others, derivatives[:space], strict=False):
-                other.addcmul_(derivative, pull, value=-2 * bend)
+            back_through_tanh(Parts.of(adjoint), Parts.of(tape[index]), space)
         yield adjoint
+
+
+def through_sine(angle: Parts, sine: Parts, space: int, cosine: Tensor | None) -> None:
+    """Into `sine`, which may be the `angle` itself. Only derivatives need the `cosine`."""
+    torch.sin(angle.values, out=sine.values)
+    if cosine is not None:
+        bend = _square(angle.each[:space]) if space else None
+        torch.mul(angle.derivatives, angle.share(cosine), out=sine.derivatives)
+        if bend is not None:
+            sine.each[-1].addcmul_(sine.value, bend, value=-1)
+
+
+def through_tanh(jet: Parts, space: int) -> None:
+    tanh_(jet.values)
+    if space:
+        jet.each[-1].addcmul_(jet.value, _square(jet.each[:space]), value=-2)
+    if jet.each:
+        jet.derivatives.mul_(_slope(jet.value))
+
+
+def back_through_sine(adjoint: Parts, angle: Parts, sine: Tensor, cosine: Tensor, space: int) -> None:
+    _back_through(adjoint, sine, angle.each, cosine, 1, space)
+
+
+def back_through_tanh(adjoint: Parts, tanh: Parts, space: int) -> None:
+    _back_through(adjoint, tanh.value, tanh.each, _slope(tanh.values), 2, space)
+
+
+def _back_through(
+    adjoint: Parts, value: Tensor, derivatives: Sequence[Tensor], slopes: Tensor, bend: int, space: int
+) -> None:
+    adjoint.values.mul_(slopes)
+    if not derivatives:
+        return
+    first, others, slope = adjoint.value, adjoint.each, adjoint.share(slopes)
+    first.addcmul_(value, _dot(others, derivatives), value=-bend)
+    if space:
+        pull, square = value * others[-1], _square(derivatives[:space])
+        first.addcmul_(square.mul_(slope) if bend == 1 else square, others[-1], value=-bend)
+    adjoint.derivatives.mul_(slope)
+    for other, derivative in zip(others, derivatives[:space], strict=False):
+        other.addcmul_(derivative, pull, value=-2 * bend)
 
 
 def tanh_(values: Tensor) -> Tensor:

@@ -58,6 +58,12 @@ class WakeNetwork(JetNetwork):
         self.offset = self.tensor([offsets.get(name, 0) for name in self.names])
         self.gain = self.tensor([self.speed if name == "p" else 1 for name in self.names])
         self.half = self.tensor(scales.points(region.high))
+        self._derivatives = torch.cat([torch.diag(1 / self.half), 0 * self.half[None]])[
+            :, None
+        ]  # of x / half
+        self._offset_jet = torch.nn.functional.pad(self.offset[None], (0, 0, 0, len(self._derivatives)))[
+            :, None
+        ]
         self.mirrors = [
             _Mirror(
                 axis,
@@ -104,8 +110,7 @@ class WakeNetwork(JetNetwork):
     def encode(self, x: Tensor, derivatives: bool) -> Encoded:
         jet = (x / self.half)[None]
         if derivatives:
-            slopes = torch.diag(1 / self.half)[:, None].expand(-1, len(x), -1)
-            jet = torch.cat([jet, slopes, torch.zeros_like(jet)])
+            jet = torch.cat([jet, self._derivatives.expand(-1, x.shape[0], -1)])
         signs = []
         if self.mirrors:
             features = list(jet.unbind(2))
@@ -119,8 +124,7 @@ class WakeNetwork(JetNetwork):
         return Encoded(jet, signs or None)
 
     def decode(self, raw: Tensor, context: Any) -> Tensor:
-        jet = raw * self.gain
-        jet[0] += self.offset
+        jet = torch.addcmul(self._offset_jet[: raw.shape[0]], raw, self.gain)
         for mirror, sign in zip(self.mirrors, context or (), strict=True):
             jet = mirror.signed(jet, sign)
         return jet

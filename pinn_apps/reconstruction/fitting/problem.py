@@ -10,24 +10,28 @@ from torch import Tensor
 from geometry.wake.box import WakeBox
 from geometry.wake.conformal import DiscMap
 from geometry.wake.crowded_box import CrowdedBox
+from geometry.wake.turned_box import TurnedBox, envelope
 from pinn_apps.reconstruction.case import ReconstructionCase
 from pinn_apps.reconstruction.fitting.equations import Equations
+from pinn_apps.reconstruction.fitting.joint_pass import JointPass
 from pinn_apps.reconstruction.fitting.near_readings import NearReadings, emphasis
 from pinn_apps.reconstruction.fitting.network import WakeNetwork
 from pinn_apps.reconstruction.fitting.samples import Samples
 from pinn_apps.reconstruction.fitting.scales import Scales
 from pinn_apps.reconstruction.pooling import stress_names
 from pinn_apps.reconstruction.recipe import ReconstructionRecipe
+from pinn_apps.reconstruction.sensors.layout import sample
 from pinn_apps.reconstruction.sensors.region import Region
 from pinn_apps.reconstruction.settings import Closure
 from pinn_apps.settings import require_known
 from pinn_apps.training.data import JetData, as_pde
 from pinn_apps.training.model import Model
+from pinn_apps.training.network import JetNetwork
 from pinn_apps.training.readings import Readings
 
 _EQUATIONS = ("continuity", "momentum_x", "momentum_y", "momentum_z", "eddy_smoothness", "helicity")
 _CONDITIONS = ("velocity", "pressure", "stresses", "wall")
-_WALL_POINTS = 20_000
+_WALL_POINTS = _OUTLINING = 20_000
 _ON_SIDE = 0.99  # of the way from the box's middle to its side
 
 
@@ -60,7 +64,10 @@ class Problem:
         if maps is None:
             maps = [] if recipe.waves is None else [DiscMap.of(body) for body in self.box.bodies]
         self.net = WakeNetwork(case.region, self.scales, case.settings, recipe, self.closure, maps)
-        self.domain = self._crowded(self._domain())
+        self.domain = self._focused(self._domain())
+        if isinstance(self.domain, TurnedBox):  # the checks, too, leave out its corners
+            self.box = self.domain
+            self.near_field = self.near_field if self.box.bodies else self.box
         nu = case.settings.nu
         viscosity = nu / self.scales.viscosity if isinstance(nu, float) else 0
         self.equations = Equations(self.net, viscosity, recipe)
@@ -106,9 +113,17 @@ class Problem:
         low, high = reach * [box.low[:space], box.high[:space]]
         return WakeBox(low, high, None if box.steady else (box.low[-1], box.high[-1]), box.bodies, box.mask)
 
-    def _crowded(self, box: WakeBox) -> WakeBox:
-        tuning = self.recipe.bodies
-        return CrowdedBox(box, tuning.crowded, tuning.nearest) if self.net.walls else box
+    def _focused(self, box: WakeBox) -> WakeBox:
+        """Towards the walls; or away from the corners that slanted readings leave, if no box was given."""
+        if self.net.walls:
+            return CrowdedBox(box, self.recipe.bodies.crowded, self.recipe.bodies.nearest)
+        if self.case.settings.box is not None or self.case.settings.planes or self.net.has_eddy_viscosity:
+            return box
+        tuning, places = self.recipe.slant, self.samples.points[sample(len(self.samples), _OUTLINING)]
+        rectangle = envelope(np.unique(places[:, :2], axis=0))
+        if rectangle is None or abs(np.linalg.det(rectangle[1:])) > tuning.filled * (2 * box.high[:2]).prod():
+            return box
+        return TurnedBox(box, rectangle, tuning.turned)
 
     def _other_conditions(self) -> list[Readings]:
         case, scales, space = self.case, self.scales, self.net.space
@@ -154,14 +169,24 @@ class Problem:
 class _Data(JetData):
     """`dde.Model` gets no points for its own pass, since the network's hand-written one is twice as fast."""
 
+    _joint: JointPass | None = None
+
     def train_next_batch(self, batch_size: int | None = None) -> tuple[np.ndarray, None, None]:
         return super().train_next_batch(batch_size)[0][:0], None, None
 
     def test(self) -> tuple[np.ndarray, None, None]:
         return self.train_next_batch()
 
-    def losses(
-        self, targets: Any, outputs: Tensor, loss_fn: Any, inputs: Tensor, model: Any, aux: Any = None
-    ) -> list[Tensor]:
-        x, points = self.encoded(model.net, interior=False)
-        return super().losses(targets, model.net.jet(points)[0], loss_fn, x, model, aux)
+    def passes(
+        self, net: JetNetwork, inputs: Tensor, outputs: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        x, plain = self.encoded(net, interior=False)
+        if not self.takes_jets:
+            return x, net.jet(plain)[0], None
+        interior = self.encoded(net, interior=True)[1]
+        given = list(net.layers), interior.features, plain.features
+        if self._joint is None or self._joint.key != JointPass.key_of(*given):
+            self._joint = JointPass(*given, net.space, net.waves)
+        jet, values = self._joint(*given)
+        jet = net.decode(net.with_constants(jet), interior.context)
+        return x, net.decode(net.with_constants(values), plain.context)[0], jet

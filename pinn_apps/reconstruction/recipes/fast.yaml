@@ -5,12 +5,14 @@ fold: 0.1 # the network sees the distance from a symmetry plane, rounded over th
 precision: float32
 threads: 1 # the operations are too small to share; null allows every core
 stages:
-  - {optimiser: soap, steps: 9000, options: {rate: 1.4e-2}}
+  - optimiser: soap
+    steps: 3500
+    options: {rate: 2.0e-2, momentum: 0.999, memory: 0.97, recent: 0.067, newest: 0.015, limit: 0.3, first: 5}
 # adaptive: the rate warms up and decays, and the steps are scaled to the problem and the fit's progress.
 # constant: the stages run as they are written.
 schedule: adaptive
-points: 256 # fresh points for the equations at each step
-batch: 512 # readings at each step
+points: 192 # fresh points for the equations at each step
+batch: 256 # readings at each step
 weights: {continuity: 6, eddy_smoothness: 1.0e-4, helicity: 3.0e-4} # by the name of the loss; the others are 1
 physics_weight: 0.05 # multiplies the weight of every equation; 0 fits the readings alone
 closure_weight: 0.2 # multiplies that of momentum under the model rans, whose closure is only a model
@@ -46,6 +48,9 @@ bodies:
   tolerance: 3 # times the rms error of the readings: a greater one counts by its size, not its square
   edge_power: 2.5 # momentum is divided by this power of the map's stretch at an edge, and continuity by half
   no_slip: 1 # multiplies the slip on the walls
+slant: # if no box is given,
+  filled: 0.75 # and the least rectangle round the readings fills less than this of the one along the axes,
+  turned: 0.97 # this share of the points is drawn in it
 pace:
   review: 100 # steps between looks at the flow
   warm_up: 100 # steps
@@ -57,11 +62,11 @@ pace:
   unsteady_hurry: 4 # and the rest takes this many times fewer steps
   judged_from: 0.12 # the pace is judged once, by the misfit at these two shares of training
   judged_at: 0.25
-  hurry: 2 # the rest takes this many times fewer steps if noise limits the fit,
+  hurry: 1.5 # the rest takes this many times fewer steps if noise limits the fit,
   slowest: 3 # and this many times more if the misfit, beyond the noise,
   unresolved: 0.03 # is above this
   falling: 0.85 # and below this share of what it was
-  early_hurry: 4 # in place of hurry, for laminar flow that noise limits before judged_at
+  early_hurry: 2 # in place of hurry, for laminar flow that noise limits before judged_at
   traverse_joins: 0.4 # of holdout_until, for a whole plane or line: the rest of training must be long
   averaged: 0.02 # the share of training, before they join, over which the weights are averaged
   screenings: [0.03, 0.06, 0.1, 0.2, 0.4, 0.6, 0.85] # the shares of training at which spurious vectors are sought

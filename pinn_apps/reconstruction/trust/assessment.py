@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -99,7 +100,9 @@ def assess(
     if gauge is None:
         notes.append("these readings and equations do not determine the pressure, so none is given")
     else:
-        pressure = PressureError.of(problem, residuals, checks, lambda x: _counted(problem, error_map, x))
+        mapped = functools.partial(error_map.unbridged, net=net) if "holdout" in checks else None
+        counted = functools.partial(_counted, problem, error_map)
+        pressure = PressureError.of(problem, residuals, checks, counted, mapped)
         # Dense noise hides the error from the held-out readings, but not from the linearised network.
         if error_map.missed is not None and pressure.velocity > errors["estimated_error"] * net.speed:
             hidden = _beyond(pressure.velocity, errors["estimated_error"] * net.speed)
@@ -199,7 +202,7 @@ def _counted(problem: Problem, error_map: Uncertainty, points: np.ndarray) -> np
     if problem.case.settings.box is not None:
         return np.ones(len(points), bool)
     outside = error_map.outside(points)
-    return outside <= max(_FRINGE, np.quantile(outside, 0.01))
+    return (outside <= max(_FRINGE, np.quantile(outside, 0.01))) & problem.box.covers(points)
 
 
 def _with_weights(net: WakeNetwork, weights: dict[str, np.ndarray] | None) -> WakeNetwork:

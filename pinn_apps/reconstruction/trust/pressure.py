@@ -24,6 +24,8 @@ _ROLLING, _SLENDER, _INTENSE = 1.8, 0.25, 0.02
 _LOOSE, _GROWTH, _GROWTH_LIMITS = 0.05, 0.4, (0.7, 1.4)
 _SHORT = 0.5  # the acceleration's share of the fit's error, above which the record's length is to blame
 _VELOCITY = 1.2
+_WARY = 2  # the map of the error in velocity over the linearised network's, where sensors are enough
+_BETWEEN = 0.8  # the error in pressure rises by this power of any excess over that
 _SHARING = 6  # of the error that nearest neighbours share: exact for PIV windows that overlap by half
 _FEW = 250  # readings: the network can pass through their noise, which only the held-out ones then show
 _QUIET = 0.1  # of the noise: the error that remains with so little comes from the gaps
@@ -50,8 +52,9 @@ class PressureError:
         residuals: Residuals,
         checks: Mapping[str, float],
         counted: Callable[[np.ndarray], np.ndarray],
+        mapped: Callable[[np.ndarray], np.ndarray] | None,
     ) -> Self:
-        """`counted` picks the places that the figures cover."""
+        """`counted` picks the places that the figures cover. `mapped` is `Uncertainty.unbridged`."""
         net, box = problem.net, problem.box
         lattice = Lattice.over(box.high[: net.space])
         shares = np.linspace(-1, 1, _TIMES)
@@ -74,8 +77,12 @@ class PressureError:
         if short := record[within].mean() > _SHORT**2 * fit[within].mean():
             record = max(record, fit, key=lambda square: square[within].mean())
         fit = fit * np.clip((np.sqrt(fit[within].mean()) / size / _LOOSE) ** _GROWTH, *_GROWTH_LIMITS) ** 2
+        some = np.vstack([points[within][:: 7 * len(instants)] for points in instants])
+        changes = posterior.tangent.outputs(some, range(net.space))[1] @ draws[0]
+        velocity = _VELOCITY * float(np.sqrt(np.square(changes, dtype=float).sum(0).mean()))
+        unseen = none if mapped is None else _from_distance(mapped, instants, within, fit, velocity)
         squares = {
-            "gaps": none if short else fit * gaps,
+            "gaps": unseen if short else unseen + fit * gaps,
             "noise": none if short else fit * (1 - gaps),
             "record": record if short else none,
             "equations": _from_equations(problem, lattice, fluid, instants),
@@ -88,9 +95,6 @@ class PressureError:
         size = max(size, float(np.sqrt(total[within].mean())) / _MOST)
         parts = {name: float(np.sqrt(square[within].mean())) / size for name, square in squares.items()}
         share = float(np.mean(total[within] < (LIMIT * size) ** 2))
-        some = np.vstack([points[within][:: 7 * len(instants)] for points in instants])
-        changes = posterior.tangent.outputs(some, range(net.space))[1] @ draws[0]
-        velocity = _VELOCITY * float(np.sqrt(np.square(changes, dtype=float).sum(0).mean()))
         return cls(lattice.filled(np.sqrt(total), fluid), parts, share, velocity, posterior.tangent, draws[0])
 
     def parts_near_bodies(self, problem: Problem) -> dict[str, float]:
@@ -128,6 +132,25 @@ def _spread(
     return size, noisy * emphasis**2, min(quiet[within].mean() / noisy[within].mean(), 1)
 
 
+def _from_distance(
+    mapped: Callable[[np.ndarray], np.ndarray],
+    instants: list[np.ndarray],
+    within: np.ndarray,
+    fit: np.ndarray,
+    velocity: float,
+) -> np.ndarray:
+    """What the linearised network, whose errors are `fit` and `velocity`, lacks far from the sensors.
+
+    It holds no flow much finer than its own, so it is too sure there. The map goes by distance and knows
+    nothing of the equations, so it is too wary. The truth lies between them.
+    """
+    square = np.mean([np.square(mapped(points), dtype=float) for points in instants], 0)
+    excess = np.sqrt(square[within].mean()) / (_WARY * velocity + 1e-30)
+    if not excess > 1:
+        return np.zeros_like(square)
+    return square * (fit[within].mean() * (excess ** (2 * _BETWEEN) - 1) / square[within].mean())
+
+
 def _from_acceleration(
     problem: Problem, residuals: Residuals, variance: float, points: np.ndarray, within: np.ndarray
 ) -> np.ndarray:
@@ -155,7 +178,8 @@ def _from_equations(
         )
         x, equations = net.tensor(points), problem.equations
         residuals = torch.stack(equations.eased(x, equations.residuals(net.fields(x)))).cpu().numpy()
-        return gains * [lattice.integrated(each, fluid) for each in residuals * problem.box.inside(points)]
+        residuals *= problem.box.inside(points) & problem.box.covers(points)
+        return gains * [lattice.integrated(each, fluid) for each in residuals]
 
     draws = instants * (_TIMES // len(instants)) if problem.recipe.physics_weight else []
     for points in draws:

@@ -14,6 +14,7 @@ from pinn_apps.reconstruction.trust.lattice import Lattice
 _OUTSIDE = 2  # a step beyond the outermost sensors counts this many more times
 _HORIZON = 8  # the gradient times the untested distance at which nothing is known
 _LEAST_REACH, _LEAST_SLOPE = 0.3, 0.2  # of their rms over the box
+_BRIDGED, _EDGE = 0.15, 0.03  # the share that is `unbridged` among the sensors, and how far out all is
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,10 @@ class Uncertainty:
         if self.missed is None:
             return error
         return np.hypot(error, Lattice.of(self.missed, _half(net)).at(self.missed, points[:, : net.space]))
+
+    def unbridged(self, points: np.ndarray, net: WakeNetwork) -> np.ndarray:
+        """The map, but far less of it among the sensors: there the equations carry the flow across a gap."""
+        return self.at(points, net) * np.interp(self.outside(points), [0, _EDGE], [_BRIDGED, 1])
 
     def outside(self, points: np.ndarray) -> np.ndarray:
         """The distance beyond the outermost sensors, with the box from -1 to 1."""

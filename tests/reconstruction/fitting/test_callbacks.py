@@ -57,7 +57,7 @@ def test_the_rate_warms_up_and_falls_to_zero():
 
 @pytest.mark.parametrize(
     ("noisy", "last_misfit", "steps"),
-    [(True, 0.2, 625), (False, 0.1, 2500), (False, 0.2, 1000), (False, 0.01, 1000)],
+    [(True, 0.2, 750), (False, 0.1, 2500), (False, 0.2, 1000), (False, 0.01, 1000)],
 )
 def test_the_pace_follows_what_limits_the_fit(noisy, last_misfit, steps):
     clock, monitor = Clock([1000], 5), SimpleNamespace()
@@ -72,7 +72,7 @@ def test_the_pace_follows_what_limits_the_fit(noisy, last_misfit, steps):
 def test_a_fit_that_reaches_the_noise_early_is_hurried_from_there():
     clock = Clock([1000], 5)
     pace = Pace(clock, SimpleNamespace(misfit=0), SimpleNamespace(noise_limited=True), FAST.pace, early=True)
-    assert len(drive(clock, pace)) == pytest.approx(120 + 880 / 4, abs=5)
+    assert len(drive(clock, pace)) == pytest.approx(120 + 880 / 2, abs=5)
 
 
 def test_held_out_readings_join_once_and_the_weights_before_are_kept():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pinn_apps
-from benchmarks import exact_flows
+from benchmarks import exact_flows, placement
 from pinn_apps import Measurements
 from pinn_apps.reconstruction.sensors.region import Region
 from pinn_apps.reconstruction.trust.lattice import Lattice
@@ -38,6 +38,25 @@ def test_a_good_pressure_is_trusted_and_its_map_has_the_reported_size(vortex_flo
     size = np.sqrt(np.mean(vortex_flow.pressure_uncertainty(points) ** 2)) / true["p"].std()
     assert size == pytest.approx(vortex_flow.pressure_error, rel=0.4)
     assert (vortex_flow.pressure_doubt, vortex_flow.pressure_trusted_share) == (None, 1)
+
+
+def test_sensors_that_miss_the_flow_as_it_enters_leave_the_pressure_in_doubt(short):
+    points = exact_flows.at_times(GRID[GRID[:, 0] > 1.5][::7], np.linspace(0, 3, 20))
+    half = measured(points, exact_flows.taylor_green(points, 0.01, (1, 0)))
+    flow = pinn_apps.reconstruct(half, nu=0.01, box=(0, 3, 0, 3), recipe=short(800), strict=False)
+    error = np.mean([true_error(flow, *vortices([time])) for time in np.linspace(0, 3, 7)])
+    assert 0.7 < flow.pressure_error / error < 4
+    assert not flow.pressure_trusted
+
+
+@pytest.mark.slow
+def test_sensors_along_a_wakes_axis_are_not_ok():
+    truth = stored_flow("cylinder")
+    axis = truth.nodes[abs(truth.nodes[:, 1]) < 0.5]
+    sensors = np.random.default_rng(0).choice(axis, 24, replace=False)
+    flow = pinn_apps.reconstruct(placement.readings(truth, sensors), nu=truth.nu, box=truth.box, strict=False)
+    assert "too far from the sensors" in flow.doubt
+    assert flow.pressure_error > truth.errors(flow.evaluate)["error_p"]
 
 
 def test_a_burst_of_frames_gives_the_velocity_but_not_the_pressure(short):
