@@ -169,7 +169,7 @@ def test_a_users_callback_sees_every_step_and_can_end_the_whole_solve():
             self.model.stop_training = len(steps) == 6
 
     steps = []
-    flow = pinn_apps.solve_cascade("65-1210", callbacks=[Stop()], strict=False, **SLOW)
+    flow = pinn_apps.solve_cascade("65-1210", callbacks=[Stop()], cold=True, strict=False, **SLOW)
     assert (steps, flow.steps) == ([1, 2, 3, 4, 5, 6], 6)
 
 
