@@ -54,7 +54,22 @@ def spleen(data: Path, highest_mach: float) -> Iterator[dict[str, Any]]:
         error = _tap_errors(flow, taps["x/C_ax [-]"].to_numpy(), measured)
         wake = wakes.reindex([(1000 * reynolds, mach / 100)]).iloc[0]
         row = _compared(f"SPLEEN {reynolds}k {mach / 100}", flow, wake.exit_angle_deg, wake.ksi_mass, error)
-        yield row | {"bubble_start": flow.bubble_start_upper, "bubble_end": flow.bubble_end_upper}
+        yield row | {
+            "inlet_mach_error": flow.inlet_mach - wake.M_inlet,
+            "continuity_at_exit": _angle_by_continuity(wake, wake.p_out_nominal),
+            "continuity_at_probe": _angle_by_continuity(wake, wake.p_probe),
+            "bubble_start": flow.bubble_start_upper,
+            "bubble_end": flow.bubble_end_upper,
+        }
+
+
+def _angle_by_continuity(wake: pd.Series, pressure: float) -> float:
+    """The exit angle at which the tunnel's own mass flow and loss pass at this static pressure."""
+    entering = _AIR.mass_flux(_AIR.speed_at_mach(wake.M_inlet)) * np.cos(np.radians(_SPLEEN["inlet_angle"]))
+    total = wake.p06_over_p01_mass
+    return -np.degrees(
+        np.arccos(entering / (total * _AIR.mass_flux(_AIR.speed_at_pressure(pressure / total))))
+    )
 
 
 def ls89(data: Path, _: float) -> Iterator[dict[str, Any]]:

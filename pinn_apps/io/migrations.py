@@ -30,8 +30,14 @@ def _separate_verdicts(facts: Facts, arrays: Arrays) -> None:
     }
 
 
+def _more_shock_inputs(facts: Facts, arrays: Arrays) -> None:
+    """The transonic network of format 1 lacked the last four of its inputs."""
+    if "weights.layer.entropy" in arrays:
+        arrays["weights.layers.0"] = np.insert(arrays["weights.layers.0"], [-1] * 4, 0, axis=0)
+
+
 CHAINS: dict[str, list[Callable[[Facts, Arrays], None]]] = {
-    "cascade": [],
+    "cascade": [_more_shock_inputs],
     "placement": [],  # its pilot is a reconstruction, with a format of its own
     "reconstruction": [_separate_verdicts],
 }

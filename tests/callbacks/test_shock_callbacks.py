@@ -27,6 +27,16 @@ def test_the_viscosity_holds_and_then_falls_by_equal_factors(model):
     np.testing.assert_allclose(seen, [(0, 8), (5, 4), (7, 2), (9, 1)])
 
 
+@pytest.mark.parametrize(("patience", "steps"), [(0, [0, 2, 4]), (3, [0, 4, 6]), (20, [0, 6, 8])])
+def test_the_viscosity_waits_until_the_flow_is_ready_or_its_patience_ends(model, patience, steps):
+    seen, state = [], model.train_state
+    falling = FallingViscosity(
+        lambda _: seen.append(state.step), 4, 1, 2, 2, ready=lambda: state.step > 4, patience=patience
+    )
+    model.train(10, callbacks=[falling], verbose=0)
+    assert seen == steps
+
+
 def test_points_crowd_where_asked_and_the_loss_stays_the_same_integral(model):
     moving = MovingPoints(lambda x: x[:, 0] > 0.9, share=1, period=2, pool=5000)
     model.train(5, callbacks=[moving], verbose=0)

@@ -146,6 +146,14 @@ def test_a_choked_compressor_passes_its_checks():
 
 
 @pytest.mark.slow
+def test_a_turbine_with_a_shock_on_its_tail_agrees_with_su2():
+    reference = EulerReference.read(STORED / "65-1810_a22_p55_s0.8_g-25")
+    flow = pinn_apps.solve_cascade(**reference.settings)
+    assert_within_tolerances(reference, flow)
+    assert flow.mass_flow == pytest.approx(reference.figures["mass_flow"], rel=5e-3)
+
+
+@pytest.mark.slow
 def test_layers_settle_behind_a_supersonic_nose_and_keep_the_outer_pressure():
     blade = {"family": "dca", "inlet_metal_angle": 50, "exit_metal_angle": 20}
     flow = pinn_apps.solve_cascade(

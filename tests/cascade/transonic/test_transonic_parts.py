@@ -3,12 +3,16 @@
 import numpy as np
 import pytest
 import torch
+from scipy.optimize import brentq
 
 from geometry.passage.row import to_xy
 from pinn_apps.cascade.case import CascadeCase
+from pinn_apps.cascade.formulations.transonic.entropy import EntropyLayer
 from pinn_apps.cascade.formulations.transonic.figures import shock_foot
 from pinn_apps.cascade.formulations.transonic.network import TransonicNetwork
+from pinn_apps.cascade.formulations.transonic.scan import Scan
 from pinn_apps.cascade.formulations.transonic.shock_free import ShockFreeZones
+from pinn_apps.physics import shocks
 
 POINTS = np.array([-0.3 + 0.1j, 0.4 + 0.6j, 0.9 + 0.7j, 1.3 + 0.2j])
 STATOR = {"family": "dca", "inlet_metal_angle": 50, "exit_metal_angle": 20}
@@ -41,7 +45,7 @@ def test_any_weights_conserve_circulation_and_mass_and_are_periodic(net):
 
 def test_no_weights_give_an_infinite_speed_at_the_tail(net):
     near, nearer = (
-        abs(outputs(net, net.case.row.wall(np.array([t, -t])))[:2]).max() for t in (0.9999, 0.999999)
+        abs(outputs(net, net.case.row.wall(np.array([t, -t])))[:2]).max() for t in (1 - 1e-6, 1 - 1e-8)
     )
     assert nearer < 2 * near  # it would be ten times as much
 
@@ -66,6 +70,35 @@ def test_a_shock_is_the_fall_in_the_largest_pocket_and_a_slight_pocket_has_none(
     mach = np.interp(along, [0, 0.005, 0.01, 0.59, 0.61, 1], [0, 1.6, 0.9, 1.2, 0.8, 0.6])
     assert shock_foot(along, mach) == pytest.approx(0.6, abs=0.01)
     assert shock_foot(along, mach.clip(max=1.02)) is None
+
+
+def test_a_smeared_weak_shock_stands_half_way_down_to_the_speed_of_sound():
+    along = np.linspace(0, 1, 1001)
+    assert shock_foot(along, 1.1 - 10 * (along - 0.5) ** 2) == pytest.approx(0.5 + 0.005**0.5, abs=1e-4)
+
+
+def test_an_oblique_shock_keeps_its_tangential_velocity_and_its_normal_momentum(net):
+    """At Mach 1.3 and 70 degrees to the flow, with the profile that the viscosity gives it."""
+    gas, scan = net.case.gas, Scan(net, 1.0)
+    along, ahead = gas.speed_at_mach(1.3) * np.array([np.cos(np.radians(70)), np.sin(np.radians(70))])
+
+    def flux(across):
+        return gas.density(np.hypot(along, across)) * across
+
+    behind = brentq(lambda across: flux(across) - flux(ahead), 0.3, 0.95 * ahead)
+    across = np.interp(np.arange(len(scan.speed)), [100, 103], [ahead, behind])[:, None] + 0 * scan.speed
+    scan.velocity = across + 1j * along
+    scan.speed = abs(scan.velocity)
+    scan.mach, scan.expanding = gas.mach(scan.speed), np.zeros_like(scan.expanding)
+    entropy = scan._rise(flux(ahead) / flux(across) - 1)
+    before, after = gas.pressure(np.hypot(along, [ahead, behind]))
+    surplus = after - before + gas.gamma * flux(ahead) * (behind - ahead)
+    assert entropy.sum(0) == pytest.approx(2 * surplus / (before + after), rel=0.05)
+
+    scan.dissipation, scan.stream = entropy, net.layer.stream.astype(float)
+    circulation = EntropyLayer.behind_shocks(scan).vortices.sum() / scan.mass_flow * flux(ahead)
+    gain = along * (1 / shocks.slowing(gas, scan.speed[-1], entropy.sum(0)) - 1)
+    assert circulation == pytest.approx(gain.mean(), rel=0.1)
 
 
 def test_a_kink_with_a_low_bias_is_not_silent_if_it_reaches_the_flow(case):

@@ -38,6 +38,7 @@ LIMITS = {
 }
 _FRESH_POINTS, _ON_WALL, _ON_INLET, _ON_OUTLET = 1500, 600, 32, 400
 _KUTTA_NEAREST = 6.5e-4  # chords; between those of training
+_SHOCK_ON_TAIL = 0.03  # chords; supersonic flow this near ends in a shock that is as thick
 _RESIDUAL_CAP = 0.02  # so that a few points in a spike at the nose do not rule
 _SLIGHT_ENTROPY = 1e-3  # errors in entropy are over the mean at the outlet, or over this if it is more
 _SLIGHT_FORCE = 0.2  # the same for the force, over dynamic pressure and chord
@@ -84,14 +85,15 @@ class ShockChecker:
         self._wall, self._steps = row.quadrature(_ON_WALL)
         self._flux = net.case.wall_flux(around_blade((np.arange(_ON_WALL) + 0.5) / _ON_WALL))
         self._weights, self._wall_weights = nose_weight(net, to_complex(x)), nose_weight(net, self._wall)
-        self._throat, (tail, self._along_tail) = Throat(net.case), kutta_points(row, _KUTTA_NEAREST)
+        self._throat, self.shocked_tail = Throat(net.case), False
         planes = row.plane(row.inlet_x, _ON_INLET), row.plane(row.outlet_x, _ON_OUTLET)
         parts = self._wall, *planes, self._throat.points
         self._edge, self._cuts = net.encode_points(np.concatenate(parts)), np.cumsum([len(z) for z in parts])
         self._inner, self._on_throat = (
             (net.tensor(to_xy(z)), net.encode_points(z)) for z in (to_complex(x), self._throat.points)
         )
-        self._tail = net.encode_points(tail)
+        tails = (kutta_points(row, _KUTTA_NEAREST, shocked) for shocked in (False, True))
+        self._tails = [(net.encode_points(z), to_xy(vectors)) for z, vectors in tails]
         self._earlier: deque[Survey] = deque(maxlen=settling.checks)
 
     def end_round(self) -> None:
@@ -119,7 +121,10 @@ class ShockChecker:
         arc = abs(self._steps)
         edge = replace(survey, wall=State(*net.lossless(np.array(wall))))
         through_wall = ((edge.wall.u - 1j * edge.wall.v) * self._steps).imag / arc + edge.blowing
-        round_tail = (net.jet(self._tail)[0, :, :2].cpu().numpy() * to_xy(self._along_tail)).sum()
+        near_tail = edge.wall.mach[abs(self._wall - case.row.tail) < _SHOCK_ON_TAIL]
+        self.shocked_tail = not net.shock_free and bool(near_tail.max() > 1)
+        tail, vectors = self._tails[self.shocked_tail]
+        round_tail = (net.jet(tail)[0, :, :2].cpu().numpy() * vectors).sum()
         mismatch = (survey.force - survey.wall_force) / case.row.direction
         self.filling = mass_flow, most, leak = Filling(
             inlet.flux * case.pitch,

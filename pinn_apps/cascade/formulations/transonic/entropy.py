@@ -49,13 +49,16 @@ class EntropyLayer:
         heights = scan.on_tubes(grid.points.imag, period=case.pitch)
         velocity = between(scan.on_tubes(scan.velocity).T).T
         speed = abs(velocity).clip(max=scan.fastest)
-        in_tubes = between(gaussian_filter1d(entropy, _SMOOTHING, axis=0, mode="nearest").T).T
+        in_tubes = between(_smoothed(entropy).T).T
         slowing = shocks.slowing(gas, speed, in_tubes)
         flux = slowing * shocks.thinning(gas, in_tubes)  # over the isentropic one
         flows = scan.mass_flow * np.diff(grid.shares)
         sources = flows * np.diff(1 / flux, axis=0)
-        lost_momentum = (1 / flux - slowing) / (gas.density(speed) * case.depth(grid.x)[:, None])
-        vortices = flows * between(lost_momentum) * np.angle(velocity[1:] * velocity[:-1].conj())
+        density = gas.density(speed) * case.depth(grid.x)[:, None]
+        turning = np.angle(velocity[1:] * velocity[:-1].conj())
+        sheet = between(_smoothed(scan.carried(scan.slip)).T).T
+        in_shocks = np.diff(sheet, axis=0) / between(flux)
+        vortices = flows * (between((1 / flux - slowing) / density) * turning + in_shocks)
         return cls._of(grid, scan.stream, entropy, heights - grid.floor[:, None], sources, vortices)
 
     @classmethod
@@ -91,3 +94,7 @@ class EntropyLayer:
     @cached_property
     def _induced(self) -> tuple[np.ndarray, np.ndarray]:
         return 1j * self.grid.induced(self.edges, self.vortices), self.grid.induced(self.edges, self.sources)
+
+
+def _smoothed(table: np.ndarray) -> np.ndarray:
+    return gaussian_filter1d(table, _SMOOTHING, axis=0, mode="nearest")

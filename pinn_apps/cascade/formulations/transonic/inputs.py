@@ -7,8 +7,9 @@ from torch import Tensor
 from geometry.passage.conformal import Mapped
 from pinn_apps.cascade.formulations.incompressible import IncompressibleFlows
 
-FEATURES = 11
+FEATURES = 15
 _OPEN_LENGTH = 0.3  # chords
+_TAIL_CORE = 0.15  # in half the distance on the disc
 
 
 class Inputs:
@@ -16,11 +17,16 @@ class Inputs:
 
     The features are powers of the distance from the tail on those discs, from the square up. Like the blade,
     they fold the two sides together there. So no network of them has an infinite speed at the tail.
+    One more tells the two sides apart, for a shock that stands on the tail. Two waves run across the passage:
+    one follows the exit flow, and one is the disturbance that the gas carries to the faster end.
     Saved weights mean what the numbers here make them mean: a change needs a new format version.
     """
 
-    def __init__(self, flows: IncompressibleFlows, leaving: complex) -> None:
+    def __init__(self, flows: IncompressibleFlows, leaving: complex, fastest: complex) -> None:
+        """`fastest` is the Mach number at that end, as a vector."""
         self._flows, self._mapping, self._drift = flows, flows.mapping, leaving.imag / leaving.real
+        mach = fastest / max(abs(fastest), 1)
+        self._slant = -mach.real * mach.imag / max(1 - mach.real**2, 0.1)  # by Prandtl and Glauert
         tail = Mapped(torch.tensor([-30 + 0j], dtype=torch.complex128), torch.ones(1))
         self._tail_in_front = complex(_front_disc(flows(tail, True))[0, 0])
         # The circle that fits the wall on the back disc is far off centre for a turbine.
@@ -43,11 +49,11 @@ class Inputs:
         harmonic = torch.cat([analytic, 1j * analytic[1:], 0 * analytic[1:]])
         maps = torch.cat([harmonic, _stagnating(back)[..., None]], 2)
 
-        k, drift, zero = 2 * np.pi / row.pitch, self._drift, torch.zeros_like(z.real)
-        slopes = z.new_tensor([1, -1j * k * drift, 1j * k, -k * k * (1 + drift * drift)])
-        wave = 0.3 * slopes[:, None] * torch.exp(1j * k * (z.imag - drift * z.real))
+        zero = torch.zeros_like(z.real)
         axial = torch.stack([z.real - row.axial_chord / 2, zero + 1, zero, zero])
-        features = torch.cat([maps.real, maps.imag, torch.stack([axial, wave.real, wave.imag], 2)], 2)
+        waves = (_wave(z, row.pitch, slope) for slope in (self._drift, self._slant))
+        pairs = [torch.view_as_real(each) for each in (*waves, _round_tail(back))]
+        features = torch.cat([maps.real, maps.imag, axial[..., None], *pairs], 2)
         return features, torch.cat([self._end_flows(mapped, ends[1, :, 1]), flows[0]], 1), local_scale(ends)
 
     def _centred(self, disc: Tensor) -> Tensor:
@@ -91,3 +97,22 @@ def _stagnating(disc: Tensor) -> Tensor:
     along, against = half * slope * (2 * log + 0.5), half * half * inward / 2
     bend = 4 * half * slope * inward
     return 2 * torch.stack([half * half * log, along + against, 1j * (along - against), bend])
+
+
+def _wave(z: Tensor, pitch: float, slope: float) -> Tensor:
+    """The jet of a wave with one crest to a pitch. The crests rise at this slope."""
+    k = 2 * np.pi / pitch
+    factors = z.new_tensor([1, -1j * k * slope, 1j * k, -k * k * (1 + slope * slope)])
+    return 0.3 * factors[:, None] * torch.exp(1j * k * (z.imag - slope * z.real))
+
+
+def _round_tail(disc: Tensor) -> Tensor:
+    """The jet of h |h|^2 / (|h|^2 + core^2)^1.5, whose phase is half the angle round the tail."""
+    half, slope = (1 - disc[0]) / 2, -disc[1] / 2
+    squared, core = half.abs().square(), _TAIL_CORE**2
+    fade = (squared + core) ** -1.5
+    within = squared / (squared + core)
+    along = squared * (2 - 1.5 * within) * slope
+    against = half * half * (1 - 1.5 * within) * slope.conj()
+    bend = 4 * slope.abs().square() * half * (2 - 6 * within + 3.75 * within**2)
+    return 0.3 * fade * torch.stack([half * squared, along + against, 1j * (along - against), bend])

@@ -60,7 +60,8 @@ class TransonicNetwork(CascadeNetwork):
         self.grid = PassageGrid(case.row, case.inflow, leaving)
         self.layer = EntropyLayer.none(self.grid)
         self.shock_free = ShockFreeZones(case, leaving)
-        self._inputs = Inputs(self.incompressible, leaving)
+        faster = case.inflow if self.end_speeds[0] > self.end_speeds[1] else leaving / abs(leaving)
+        self._inputs = Inputs(self.incompressible, leaving, case.gas.mach(self.speed) * faster)
         flux = 0.0 if case.displacement is None else case.displacement.inlet_flux
         self._blowing = [flux / case.gas.density(self.speed), flux]
 

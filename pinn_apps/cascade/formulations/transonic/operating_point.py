@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import leaky_relu
 
 from geometry.passage.row import to_xy
 from pinn_apps.cascade.formulations.transonic.network import TransonicNetwork
@@ -27,6 +28,7 @@ _STRIDE = 0.03
 _ON_PLANE, _IN_PASSAGE = 20, 100
 _BEFORE_THROAT = 2 * _ON_PLANE + _IN_PASSAGE  # points
 _THROAT_WEIGHT = 0.3
+_SHORT_WEIGHT = 0.15  # of a mass flow below the most, whose estimate errs on the high side
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -67,11 +69,6 @@ class OperatingPoint:
     @property
     def points(self) -> np.ndarray:
         raise NotImplementedError
-
-    @property
-    def chokes(self) -> bool:
-        """Whether the solve is on its way into choking, or there."""
-        return False
 
     @property
     def surely_choked(self) -> bool:
@@ -155,10 +152,6 @@ class AtExit(OperatingPoint):
         return np.concatenate([self._inlet, self._outlet, *choked])
 
     @property
-    def chokes(self) -> bool:
-        return self._wary
-
-    @property
     def surely_choked(self) -> bool:
         return self.eased or self._surely_choked
 
@@ -216,7 +209,7 @@ class AtExit(OperatingPoint):
         net, throat = self.net, self._throat
         gaps = flux_gap(net, viscosity, net.tensor(to_xy(throat.points)), outputs[_BEFORE_THROAT:].unbind(1))
         return [
-            outputs[:_ON_PLANE, 2].mean()[None] * net.case.pitch / self._held - 1,
+            leaky_relu(outputs[:_ON_PLANE, 2].mean()[None] * net.case.pitch / self._held - 1, _SHORT_WEIGHT),
             _THROAT_WEIGHT * (gaps[0] @ net.tensor(throat.shares))[None],
         ]
 

@@ -16,7 +16,7 @@ from pinn_apps.callbacks.moving_points import MovingPoints
 from pinn_apps.cascade.case import CascadeCase
 from pinn_apps.cascade.formulations.problem import CascadeProblem, speed_fractions
 from pinn_apps.cascade.formulations.solution import Solution
-from pinn_apps.cascade.formulations.transonic.checks import ShockChecker
+from pinn_apps.cascade.formulations.transonic.checks import LIMITS, ShockChecker
 from pinn_apps.cascade.formulations.transonic.entropy import EntropyLayer
 from pinn_apps.cascade.formulations.transonic.figures import shock_figures
 from pinn_apps.cascade.formulations.transonic.kinks import lay_kink
@@ -34,10 +34,12 @@ from pinn_apps.training.point_weights import PointWeights
 _PER_WALL_POINT, _ON_PLANE = 6, 20
 _OUTLET_STRIDE = 7  # shares no factor with the count, so that no pattern escapes it
 _KUTTA_NEAREST = 5e-4  # chords
+_TAIL_REACH = 0.2  # chords
 _WALL_SHARES = [0.55, 1]  # of the velocity and of the mass flux through the wall
 _WARM_FALLS = 1
+_VISCOUS_HASTE = 3
+_ARRIVED = 3  # times the limit on the operating point
 _PASSING, _FLUX_PER_ENTROPY = 8, 0.9
-_CHOKING_ROUNDS = 3  # more of thick shocks, which move easily, for a row on its way into choking
 
 
 class TransonicProblem(CascadeProblem):
@@ -50,11 +52,11 @@ class TransonicProblem(CascadeProblem):
 
     def __init__(self, case: CascadeCase, recipe: CascadeRecipe) -> None:
         self.viscosity = 0.002  # chords, unless a callback changes it
-        self._warm = False
+        self._warm = self._shocked_tail = False
         self._scan: Scan | None = None  # of the flow that the round began with
         self._before: tuple[Tensor, Tensor, Tensor] | None = None
         super().__init__(case, recipe)
-        self.model.data.point_weights.append(PointWeights(lambda x: nose_weight(self.net, to_complex(x))))
+        self.model.data.point_weights.append(PointWeights(lambda x: self._weights(to_complex(x))))
 
     @cached_property
     def point(self) -> OperatingPoint:
@@ -68,7 +70,7 @@ class TransonicProblem(CascadeProblem):
         case, row, net = self.case, self.case.row, self.net
         inlet, outlet = (row.plane(x, _ON_PLANE) + 0.01j for x in (row.inlet_x, row.outlet_x))
         across = net.tensor(to_xy(np.array(1j * case.inflow)))
-        tail, along_tail = kutta_points(row, _KUTTA_NEAREST)
+        tail, along_tail = kutta_points(row, _KUTTA_NEAREST, self._shocked_tail)
         round_tail = net.tensor(to_xy(along_tail) / net.speed)
 
         def axial_gap(outputs: Tensor, avdr: float) -> Tensor:
@@ -100,7 +102,7 @@ class TransonicProblem(CascadeProblem):
     def supervisors(self, monitor: Monitor, warm: bool, cold: bool) -> list[Any]:
         """A warm start has its shocks already, so it skips the continuation and most of the fall."""
         assert isinstance(monitor, RoundMonitor)
-        self._warm = warm
+        self._warm, self._monitor = warm, monitor
         return [
             Rounds(monitor, self._begin_round, self._take_up if warm else None),
             *self.callbacks(lambda: not warm),
@@ -110,9 +112,14 @@ class TransonicProblem(CascadeProblem):
     def own_callbacks(self) -> dict[str, Callable[..., Any]]:
         period = self.recipe.check_every
 
-        def falling(start: float, end: float, falls: int = 4, hold: int = 0) -> FallingViscosity:
-            hold += _CHOKING_ROUNDS * period * self.point.chokes
-            whole = FallingViscosity(self._set_viscosity, start, end, falls, period, hold)
+        def falling(
+            start: float, end: float, falls: int = 4, hold: int = 0, patience: int = 0
+        ) -> FallingViscosity:
+            if self.case.settings.viscous:  # its first solve has one stage, and later passes go on from it
+                patience //= _VISCOUS_HASTE
+            whole = FallingViscosity(
+                self._set_viscosity, start, end, falls, period, hold, self._fits, patience
+            )
             # The passes of a viscous solve move the shocks too little to need thicker ones.
             last = end * (start / end) ** (_WARM_FALLS / falls * (self.case.displacement is None))
             return (
@@ -138,6 +145,12 @@ class TransonicProblem(CascadeProblem):
     def _set_viscosity(self, viscosity: float) -> None:
         self.viscosity = viscosity
 
+    def _fits(self) -> bool:
+        """Whether thinner shocks are within reach. Training loses a thin one that has far to move."""
+        checks = self._monitor.latest.checks
+        arrived = checks["operating_point"] < _ARRIVED * LIMITS["operating_point"] or self.point.eased
+        return arrived and checks["residual"] < LIMITS["residual"]
+
     def _begin_round(self) -> None:
         """Take the entropy from the flow so far, and draw new points on the wall."""
         net, scan = self.net, self._checker.scan
@@ -155,7 +168,7 @@ class TransonicProblem(CascadeProblem):
 
     def _follow(self) -> None:
         checker = self._checker
-        self._scan, self._before = checker.scan, None
+        self._scan, self._before, self._shocked_tail = checker.scan, None, checker.shocked_tail
         self.point.follow(checker.survey.inlet, checker.survey.outlet, checker.filling)
         conditions = self.conditions()
         self.model.data.bcs[: len(conditions)] = conditions  # a user's callback may have added its own
@@ -172,6 +185,15 @@ class TransonicProblem(CascadeProblem):
             self._before = x, passed.detach(), self.net.tensor(nearby)
         _, before, entropy = self._before
         return _FLUX_PER_ENTROPY * entropy * (passed - before)
+
+    def _weights(self, z: np.ndarray) -> np.ndarray:
+        """Points crowd round the tail for the sake of the lift, which supersonic flow there cannot change."""
+        weights, row = nose_weight(self.net, z), self.case.row
+        if self._scan is None or not self._shocked_tail:
+            return weights
+        distance = abs(z - row.tail - 1j * row.pitch * np.round((z - row.tail).imag / row.pitch))
+        crowded = 1 - np.minimum(distance / _TAIL_REACH, 1) ** 0.7
+        return weights * (1 - crowded * self._scan.supersonic(z))
 
     def _steepness(self, z: np.ndarray) -> np.ndarray:
         return np.ones(len(z)) if self._scan is None else self._scan.steepness(z)

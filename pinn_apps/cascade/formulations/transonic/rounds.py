@@ -5,10 +5,13 @@ from collections.abc import Callable
 from geometry.backend import dde
 from pinn_apps.cascade.trust.monitor import Monitor
 from pinn_apps.cascade.trust.stopping import StoppingRule
+from pinn_apps.cascade.trust.verdict import Verdict
 
-_SHARP = 0.3  # of the residual's limit; above it, shocks still sharpen and their loss grows
+# Of the residual's limit, in the first stage and later. Above it, shocks sharpen and their loss grows.
+_SHARP, _SHARP_LATER = 0.3, 0.4
+_SHARPENING_ROUNDS = 20
 # Times the limits, at the end of a stage: of any check, and of the residual.
-_HOPELESS, _HOPELESS_SOONER = 10, 2.2
+_HOPELESS, _HOPELESS_SOONER = 10, 3
 _ASTRAY, _ASTRAY_ROUNDS = 25, 3  # times the residual's limit, after so many rounds
 _EASED_ROUNDS = 7  # enough to draw a row at the edge of choking, and for the profile on its throat
 
@@ -45,29 +48,32 @@ class Rounds(dde.callbacks.Callback):
 
 class StopWhenDecided(StoppingRule):
     """The checks ask that the answer has settled, so a flow that passes them is done, though
-    a first stage that `sharpens` goes on while its shocks are blunt. A hopeless solve ends too."""
+    a solve that `sharpens` goes on a little while its shocks are blunt. A hopeless solve ends too."""
 
     monitor: RoundMonitor
 
     def __init__(self, monitor: RoundMonitor, eased: Callable[[], bool], sharpens: bool) -> None:
         super().__init__(monitor)
-        self.eased, self._sharpens = eased, sharpens
+        self.eased, self._sharp = eased, _SHARP if sharpens else 1
 
     def on_epoch_end(self) -> None:
         monitor, latest = self.monitor, self.monitor.latest
         rounds = monitor.steps // monitor.period
-        astray = (
-            rounds >= _ASTRAY_ROUNDS and not latest.checks["residual"] < _ASTRAY * latest.limits["residual"]
-        )
-        sharp = latest.checks["residual"] < _SHARP * latest.limits["residual"] or not self._sharpens
+        astray = rounds >= _ASTRAY_ROUNDS and not _residual(latest) < _ASTRAY
+        sharp = _residual(latest) < self._sharp or rounds >= _SHARPENING_ROUNDS
         if monitor.due and (
             (latest.excess <= 1 and sharp) or astray or (self.eased() and rounds >= _EASED_ROUNDS)
         ):
             self.stop()
 
     def on_train_end(self) -> None:
-        best, self._sharpens = self.monitor.best, False
-        telling = best.checks["residual"] / best.limits["residual"]
-        hopeless = best.excess > _HOPELESS or telling > _HOPELESS_SOONER
-        if not self.model.stop_training and (hopeless or best.status == "ok"):
+        best, self._sharp = self.monitor.best, max(self._sharp, _SHARP_LATER)
+        hopeless = best.excess > _HOPELESS or _residual(best) > _HOPELESS_SOONER
+        done = best.status == "ok" and _residual(best) < self._sharp
+        if not self.model.stop_training and (hopeless or done):
             self.stop()
+
+
+def _residual(verdict: Verdict) -> float:
+    """Over its limit."""
+    return verdict.checks["residual"] / verdict.limits["residual"]
