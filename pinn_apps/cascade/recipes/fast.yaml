@@ -23,12 +23,12 @@ coupling:
   panels: [180, 250]
   iterations: 250
   estimate_iterations: 55
-  passes: 10
+  passes: 14
   shock_passes: 10
-  brief_passes: 5
+  brief_passes: 8
   first_steps: 1
-  brief_steps: 2
-  final_within: 5
+  brief_steps: 3
+  final_within: 3
   final_below_mach: 0.7
   settling_slack: 2.5
 
