@@ -17,11 +17,11 @@ stages:
   - {optimiser: levenberg-marquardt, steps: 110, options: *options, widen: 6, points: 1100}
 
 weights:
-  wall: 4
+  wall: 14
   inlet: 4
   outlet: 4
   operating_point: 9
-  kutta: 4
+  kutta: 1
 
 callbacks:
   BoundarySwitch: {continuation: [0.9], steps: 5}

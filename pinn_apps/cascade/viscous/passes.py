@@ -28,6 +28,7 @@ _HOLDS_A_SHOCK = 1.05
 _SHOCK_ROUNDS = 3  # of a pass: the fewest in which a flow with shocks can show that it has settled
 _EARNEST_PASSES = 3  # the last ones, however far the displacement still moves
 _DAMPED = 0.5  # of the change in displacement
+_NEARLY_CHOKED = 0.995  # of the most mass flow; so near it, the passes are damped from the first
 _FASTEST_EDGE = 1.6  # a Mach number; beyond it, the shock that the nose's zone leaves out costs too much
 _MILD, _HOPELESS = 30, 10  # times the checks' limits
 
@@ -93,9 +94,10 @@ def _shock_passes(
     """A few rounds a pass, since the layers move a shock further than more training would.
 
     Supersonic flow answers a displacement more strongly than the panels foresee, so where the mismatch
-    grows, later passes go only part of the way.
+    grows, later passes go only part of the way. Once the two agree, the outer flow is left to settle.
     """
-    recipe, coupling, share, before = solution.recipe, layers.coupling, 1.0, np.inf
+    recipe, coupling, before = solution.recipe, layers.coupling, np.inf
+    share = _DAMPED if solution.verdict.choke_ratio > _NEARLY_CHOKED else 1.0
     found, displaced = layers.checked(flow)
     for index in range(coupling.shock_passes):
         verdict, mismatch = solution.verdict, _mismatch(found)
@@ -108,7 +110,8 @@ def _shock_passes(
         share, before = share if mismatch < before else _DAMPED, mismatch
         stage = recipe.stages[0 if verdict.excess <= 1 or not index else -1]
         brief = _brief(recipe, stage, _SHOCK_ROUNDS * recipe.check_every)
-        problem = formulation(recipe.formulation)(_part_way(solution.net.case, displaced, share), brief)
+        outer = solution.net.case if mismatch <= 1 else _part_way(solution.net.case, displaced, share)
+        problem = formulation(recipe.formulation)(outer, brief)
         solution = problem.solve(callbacks, solution.net.weights(), False, solution)
         flow = layers.on(solution)
         found, displaced = layers.checked(flow)

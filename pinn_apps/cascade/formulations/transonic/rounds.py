@@ -9,7 +9,8 @@ from pinn_apps.cascade.trust.verdict import Verdict
 
 # Of the residual's limit, in the first stage and later. Above it, shocks sharpen and their loss grows.
 _SHARP, _SHARP_LATER = 0.3, 0.4
-_SHARPENING_ROUNDS = 20
+_LIFT_SHARE = 0.55  # of `lift_residual`, which must be as low
+_SHARPENING_ROUNDS, _AFTER_PASSING = 20, 4  # it ends with both: in all, and of those that passed the checks
 # Times the limits, at the end of a stage: of any check, and of the residual.
 _HOPELESS, _HOPELESS_SOONER = 10, 3
 _ASTRAY, _ASTRAY_ROUNDS = 25, 3  # times the residual's limit, after so many rounds
@@ -54,13 +55,14 @@ class StopWhenDecided(StoppingRule):
 
     def __init__(self, monitor: RoundMonitor, eased: Callable[[], bool], sharpens: bool) -> None:
         super().__init__(monitor)
-        self.eased, self._sharp = eased, _SHARP if sharpens else 1
+        self.eased, self._sharp, self._passed = eased, _SHARP if sharpens else 1, 0
 
     def on_epoch_end(self) -> None:
         monitor, latest = self.monitor, self.monitor.latest
         rounds = monitor.steps // monitor.period
         astray = rounds >= _ASTRAY_ROUNDS and not _residual(latest) < _ASTRAY
-        sharp = _residual(latest) < self._sharp or rounds >= _SHARPENING_ROUNDS
+        self._passed += monitor.due and latest.excess <= 1
+        sharp = self._is_sharp(latest) or (rounds >= _SHARPENING_ROUNDS and self._passed > _AFTER_PASSING)
         if monitor.due and (
             (latest.excess <= 1 and sharp) or astray or (self.eased() and rounds >= _EASED_ROUNDS)
         ):
@@ -69,11 +71,14 @@ class StopWhenDecided(StoppingRule):
     def on_train_end(self) -> None:
         best, self._sharp = self.monitor.best, max(self._sharp, _SHARP_LATER)
         hopeless = best.excess > _HOPELESS or _residual(best) > _HOPELESS_SOONER
-        done = best.status == "ok" and _residual(best) < self._sharp
+        done = best.status == "ok" and self._is_sharp(best)
         if not self.model.stop_training and (hopeless or done):
             self.stop()
 
+    def _is_sharp(self, verdict: Verdict) -> bool:
+        return max(_residual(verdict), _LIFT_SHARE * _residual(verdict, "lift_residual")) < self._sharp
 
-def _residual(verdict: Verdict) -> float:
+
+def _residual(verdict: Verdict, name: str = "residual") -> float:
     """Over its limit."""
-    return verdict.checks["residual"] / verdict.limits["residual"]
+    return verdict.checks[name] / verdict.limits[name]
