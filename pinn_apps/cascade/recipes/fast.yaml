@@ -24,7 +24,7 @@ coupling:
   iterations: 250
   estimate_iterations: 55
   passes: 14
-  shock_passes: 10
+  shock_passes: 16
   brief_passes: 8
   first_steps: 1
   brief_steps: 3
