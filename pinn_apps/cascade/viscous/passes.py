@@ -29,6 +29,7 @@ _SHOCK_ROUNDS = 3  # of a pass: the fewest in which a flow with shocks can show 
 _EARNEST_PASSES = 3  # the last ones, however far the displacement still moves
 _DAMPED = 0.5  # of the change in displacement
 _NEARLY_CHOKED = 0.995  # of the most mass flow; so near it, the passes are damped from the first
+_SECOND_CHANCES = 4  # passes
 _FASTEST_EDGE = 1.6  # a Mach number; beyond it, the shock that the nose's zone leaves out costs too much
 _MILD, _HOPELESS = 30, 10  # times the checks' limits
 
@@ -101,7 +102,9 @@ def _shock_passes(
     found, displaced = layers.checked(flow)
     for index in range(coupling.shock_passes):
         verdict, mismatch = solution.verdict, _mismatch(found)
-        if solution.cut_short or displaced is None or max(mismatch, verdict.excess) <= 1:
+        # Layers that have no solution on a rough outer flow may have one once it has settled.
+        lost = displaced is None and (index >= _SECOND_CHANCES or not 1 < verdict.excess < _HOPELESS)
+        if solution.cut_short or lost or (mismatch <= 1 and verdict.excess <= 1):
             break
         assert isinstance(verdict, ShockVerdict)
         hopeless = verdict.eased or (index > 1 and verdict.excess > _HOPELESS)
@@ -110,7 +113,9 @@ def _shock_passes(
         share, before = share if mismatch < before else _DAMPED, mismatch
         stage = recipe.stages[0 if verdict.excess <= 1 or not index else -1]
         brief = _brief(recipe, stage, _SHOCK_ROUNDS * recipe.check_every)
-        outer = solution.net.case if mismatch <= 1 else _part_way(solution.net.case, displaced, share)
+        outer = solution.net.case
+        if displaced is not None and mismatch > 1:
+            outer = _part_way(outer, displaced, share)
         problem = formulation(recipe.formulation)(outer, brief)
         solution = problem.solve(callbacks, solution.net.weights(), False, solution)
         flow = layers.on(solution)
