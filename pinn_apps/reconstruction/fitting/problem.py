@@ -136,11 +136,12 @@ class Problem:
             values = np.column_stack([case.readings.stresses[name] for name in measured])
             values /= scales.variation**2
             conditions.append(self._readings("stresses", values, [self.net.names.index(n) for n in measured]))
-        if any(map(len, self.box.walls)):  # a moving body may be away for the whole of a window
-            conditions.append(self._no_slip())
+        # A moving body may be away for the whole of a window, or for all but an instant.
+        if any(map(len, self.box.walls)) and (no_slip := self._no_slip()) is not None:
+            conditions.append(no_slip)
         return conditions
 
-    def _no_slip(self) -> Readings:
+    def _no_slip(self) -> Readings | None:
         box, recipe = self.box, self.recipe
         points, velocity = [], []
         for index, body in enumerate(box.bodies):
@@ -152,7 +153,8 @@ class Problem:
             velocity.append(np.pad(body.velocity(points[-1]), [(0, 0), (0, box.space - 2)]))
         places, values = (np.vstack(each).astype(recipe.precision) for each in (points, velocity))
         scale = recipe.bodies.no_slip if self.net.walls else 1
-        return Readings("wall", places, values, range(box.space), recipe.batch // 4 + 1, scale)
+        batch = recipe.batch // 4 + 1
+        return Readings("wall", places, values, range(box.space), batch, scale) if len(places) else None
 
     def _readings(
         self, name: str, values: np.ndarray, outputs: Sequence[int], scale: float = 1

@@ -17,6 +17,8 @@ from pinn_apps.reconstruction.settings import body_numbers
 _RADIANS = {"": np.pi / 180, "°": np.pi / 180, "deg": np.pi / 180, "rad": 1.0}
 _SPARE_ROWS = 20  # of a motion, that are kept on either side of the record
 _SHORTFALL = 0.01  # of a step of the motion, by which it may miss an end of the record: times are rounded
+_FASTEST = 100  # times the fastest reading: a wall that moves faster is in other units
+_BRIEFEST = 1e-4  # of the record
 
 
 def read_body(source: str, motion: str | None, readings: Measurements) -> Body:
@@ -25,7 +27,9 @@ def read_body(source: str, motion: str | None, readings: Measurements) -> Body:
     body = Body.circle(*circle) if circle else read_outline(source, readings.units == "SI")
     if motion is None:
         return body
-    return replace(body, motion=_motion(motion, np.array(circle[:2] or [0.0, 0.0]), readings))
+    pivot = np.array(circle[:2] or [0.0, 0.0])
+    arm = float(np.hypot(*(body.vertices - pivot).T).max())
+    return replace(body, motion=_motion(motion, pivot, arm, readings))
 
 
 def read_outline(path: str, si: bool) -> Body:
@@ -47,7 +51,8 @@ def _bare_rows(path: str) -> list[list[float]]:
     return vertices
 
 
-def _motion(path: str, pivot: np.ndarray, readings: Measurements) -> Motion:
+def _motion(path: str, pivot: np.ndarray, arm: float, readings: Measurements) -> Motion:
+    """`arm` reaches from the `pivot` to the farthest part of the wall."""
     if readings.steady:
         raise InputError(f"the motion {path} needs readings at several times, and these are of a steady flow")
     rows = read_probes(path, "txy", readings.units == "SI", readings.start)
@@ -64,7 +69,17 @@ def _motion(path: str, pivot: np.ndarray, readings: Measurements) -> Motion:
         )
     begin, end = np.searchsorted(times, [first, last])
     used = slice(max(begin - _SPARE_ROWS, 0), end + _SPARE_ROWS)
-    return Motion.measured(times[used], poses[used], pivot)
+    times, poses = times[used], poses[used]
+    # Over at least a small part of the record, so that an encoder's jitter is not taken for speed.
+    steps, spans = np.diff(poses, axis=0), np.maximum(np.diff(times), _BRIEFEST * (last - first))
+    speeds = (np.hypot(*steps[:, :2].T) + arm * abs(steps[:, 2])) / spans
+    fastest = np.nanmax(abs(readings.velocity))
+    if speeds[row := speeds.argmax()] > _FASTEST * fastest:
+        raise InputError(
+            f"{path}: after t = {times[row]:.12g} the wall moves at {speeds[row]:.3g}, and no reading passes "
+            f"{fastest:.3g}: check the units of the motion"
+        )
+    return Motion.measured(times, poses, pivot)
 
 
 def _angles(path: str, count: int) -> np.ndarray:

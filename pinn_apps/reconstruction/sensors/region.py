@@ -1,7 +1,7 @@
 """The region of a reconstruction, in the user's units."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -20,6 +20,7 @@ from pinn_apps.reconstruction.settings import ReconstructionSettings
 MARGIN = 0.02  # of the box's size: no farther out than this is a point still in it
 _FLAT = 1e-6
 _FLUID_REACH, _NEAR_FIELD = 0.5, 2.0  # of a body's length
+_SMALLEST = 1e-4  # of the box: single precision cannot follow the wall of a smaller body
 _LOOKS = 9  # at a moving body, over the record
 _MOTION = ("times", "poses", "pivot")
 
@@ -57,6 +58,7 @@ class Region:
                 among = ", outside the other bodies" * (len(bodies) > 1)
                 hint = region_hint(measurements)
                 raise InputError(f"no part of the wall of the body {name} lies in the box{among}{hint}")
+        _require_distinct_and_resolved(bodies, [name for name, _ in settings.bodies], size[:2].max())
         region = cls(low, high, space, bodies, grid_mask(measurements.masked))
         return replace(region, mask=region._mask_apart_from_bodies(measurements))
 
@@ -150,6 +152,18 @@ class Region:
         bodies = tuple(map(body, itertools.takewhile(arrays.__contains__, _body_names())))
         mask = Mask(arrays["nodes"], arrays["spacing"]) if "nodes" in arrays else None
         return cls(arrays["low"], arrays["high"], int(arrays["space"]), bodies, mask)
+
+
+def _require_distinct_and_resolved(bodies: Sequence[Body], names: Sequence[str], box: float) -> None:
+    for index, (body, name) in enumerate(zip(bodies, names, strict=True)):
+        if body.length < _SMALLEST * box:
+            raise InputError(
+                f"the body {name} is {body.length:.3g} long, too small for a box of {box:.3g}: "
+                "check its units, or give a smaller box"
+            )
+        still = [other.vertices for other in bodies[:index] if not (other.motion or body.motion)]
+        if any(np.array_equal(body.vertices, other) for other in still):
+            raise InputError(f"the body {name} is given twice")
 
 
 def _body_names() -> Iterator[str]:

@@ -66,6 +66,8 @@ def test_an_encoders_angle_goes_on_past_a_whole_turn(tmp_path):
         ("t,x,y,angle\n0,0,0,0\n0.5,0,0,0\n", (0, 1), "does not cover the readings"),
         ("t,x,y,angle\n0,0,0,0\n2,0,0,0\n1,0,0,0\n", (0, 1), "t must rise"),
         ("t,x,y,angle\n0,50,0,0\n1,50,0,0\n", (0, 1), "no part of the wall"),
+        ("t,x,y,angle\n0,0,0,0\n1,0,250,0\n", (0, 1), "moves at 250.*check the units"),
+        ("t,x,y,angle\n0,0,0,0\n1,0,0,1e30\n", (0, 1), "check the units"),
         ("t,x,y,angle\n0,0,0,0\n1,0,0,0\n", (0,), "steady flow"),
     ],
 )
@@ -79,6 +81,8 @@ def test_a_bad_motion_is_refused_with_its_cause(text, times, message, tmp_path):
     ("settings", "message"),
     [
         ({"body": [(0, 0, 1), (0, 0, 0.5)]}, "outside the other bodies"),
+        ({"body": [(0, 0, 1), "0,0,1"]}, "given twice"),
+        ({"body": (0, 0, 1e-6)}, "too small for a box of 8"),
         ({"body": [(0, 0, 1), (2, 0, 0.5)], "motion": "m.csv"}, "its own motion"),
         ({"motion": "m.csv"}, "its own motion"),
         ({"body": [(0, 0, 1)] * 33}, "at most 32"),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import linalg
 
 import pinn_apps
 from benchmarks import exact_flows, placement
@@ -50,10 +51,11 @@ def test_sensors_that_miss_the_flow_as_it_enters_leave_the_pressure_in_doubt(sho
 
 
 @pytest.mark.slow
-def test_sensors_along_a_wakes_axis_are_not_ok():
+def test_sensors_that_tell_a_wakes_modes_apart_but_miss_its_inlet_are_not_ok():
     truth = stored_flow("cylinder")
-    axis = truth.nodes[abs(truth.nodes[:, 1]) < 0.5]
-    sensors = np.random.default_rng(0).choice(axis, 24, replace=False)
+    fields = placement.snapshots(truth)
+    modes = np.linalg.svd(fields.reshape(len(fields), -1), full_matrices=False)[2][:24]
+    sensors = truth.nodes[np.unique(linalg.qr(modes, pivoting=True, mode="r")[1][:24] // 2)]
     flow = pinn_apps.reconstruct(placement.readings(truth, sensors), nu=truth.nu, box=truth.box, strict=False)
     assert "too far from the sensors" in flow.doubt
     assert flow.pressure_error > truth.errors(flow.evaluate)["error_p"]
