@@ -5,7 +5,7 @@ fold: 0.1 # the network sees the distance from a symmetry plane, rounded over th
 precision: float32
 threads: 1 # the operations are too small to share; null allows every core
 stages:
-  - optimiser: soap
+  - optimiser: soap # docs/reconstruction-method.md explains its options
     steps: 3500
     options: {rate: 2.0e-2, momentum: 0.999, memory: 0.97, recent: 0.067, newest: 0.015, limit: 0.3, first: 5}
 # adaptive: the rate warms up and decays, and the steps are scaled to the problem and the fit's progress.
@@ -82,5 +82,5 @@ windows: # of a long record; docs/long-records.md defines a change
   changes: 12 # that one network holds, of a flow that never repeats
   most_changes: 640 # and of one that does
   overlap: 0.2 # the share of a window that the next one also holds
-  effort: 0.75 # a window's steps, over those of a whole record as long
+  effort: 0.95 # a window's steps, over those of a whole record as long
   chain: 6 # the most windows in a row that each start from the one before
