@@ -83,7 +83,8 @@ def solve_viscous(
         earnest = earnest or (final and (agreed or (hopeless and not spike)))
         near = mismatch < coupling.final_within or _is_mild(solution, coupling)
         final = final or displaced is None or near
-        outer = displaced or outer
+        swinging = index > coupling.brief_passes and mismatch < coupling.final_within  # as a bubble may
+        outer = _part_way(outer, displaced or outer, _DAMPED if swinging else 1.0)
     assert solution is not None
     kept = recipe if solution.recipe.formulation == recipe.formulation else solution.recipe
     return _viscous(replace(solution, recipe=kept), flow, found)
