@@ -181,4 +181,5 @@ class BladeRow:
 
     @cached_property
     def _tree(self) -> scipy.spatial.KDTree:
-        return scipy.spatial.KDTree(to_xy(self.outline))
+        """Unshrunk cells answer a third faster for points far from a curve."""
+        return scipy.spatial.KDTree(to_xy(self.outline), 32, compact_nodes=False, balanced_tree=False)

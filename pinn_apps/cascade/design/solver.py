@@ -18,6 +18,7 @@ from pinn_apps.cascade.solve import solve_cascade
 from pinn_apps.errors import Interrupted
 
 _TRIAL_STAGES = 2  # of the fast recipe; a blade that needs more is given up
+_TRIAL_SETTLING = 0.5  # times that recipe's, since a search compares blades that differ little
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class BladeSolver:
 @functools.cache
 def _trial_recipe() -> CascadeRecipe:
     fast = CascadeRecipe.read("fast")
-    return fast.model_copy(update={"stages": fast.stages[:_TRIAL_STAGES], "supersonic_stages": 1})
+    changes = {"stages": fast.stages[:_TRIAL_STAGES], "settling": fast.settling.slackened(_TRIAL_SETTLING)}
+    return fast.model_copy(update=changes | {"supersonic_stages": 1})
 
 
 def nudged_cases(case: CascadeCase, shape: Shape) -> list[CascadeCase]:
