@@ -9,6 +9,7 @@ import shapely
 import pinn_apps
 
 _COMPRESSOR = {"pitch": 1, "stagger": 33, "inlet_angle": 47, "p_out": 0.93}
+_STATOR = {"pitch": 0.8, "stagger": 25, "inlet_angle": 38, "inlet_mach": 0.4, "viscous": True}
 _TRIPPED = {"trip_upper": 0.05, "trip_lower": 0.05}
 _ARCS = {"family": "dca", "tail_radius": 0.005}
 # The known blade, the start, the row, and what is wrong with the start's row and so is freed.
@@ -30,6 +31,8 @@ CASES = {
         {"pitch": 0.9, "stagger": 33, "inlet_angle": 47, "inlet_mach": 0.45},
         {},
     ),
+    "viscous": ("65-1210", "4409", _COMPRESSOR | {"viscous": True}, {}),
+    "viscous, tripped": ("65-1210", "4409", _COMPRESSOR | {"viscous": True} | _TRIPPED, {}),
     # Nothing was tuned on those below.
     "much camber": (
         "65-2110",
@@ -45,9 +48,9 @@ CASES = {
         {"pitch": 0.8, "stagger": -35, "inlet_angle": -10, "p_out": 0.88},
         {},
     ),
-    "viscous": ("65-1210", "4409", _COMPRESSOR | {"viscous": True}, {}),
-    "viscous, tripped": ("65-1210", "4409", _COMPRESSOR | {"viscous": True} | _TRIPPED, {}),
     "free pitch": ("65-1010", "3412", _COMPRESSOR, {"pitch": 1.15}),
+    "viscous, more camber": ("65-1510", "65-0808", _STATOR, {}),
+    "viscous, thinner": ("3410", "2413", _STATOR | _TRIPPED, {}),
 }
 
 

@@ -58,13 +58,10 @@ def inverse_design(
     before = Candidate(shape, sizes(given.section), (solver.flow(given, start=start, cold=cold),))
     first = before if controls is None else solver.tried(FreeShape.around(given, goal.free, controls), before)
 
-    course = follow(
-        search(first, wanted, solver), before, first, goal.iterations, report, solver, recipe, callbacks
-    )
-    missed, allowed = (
-        mismatch(course.after.flows[0], wanted),
-        goal.tolerance or _TOLERANCE * wanted.mach.mean(),
-    )
+    allowed = goal.tolerance or _TOLERANCE * wanted.mach.mean()
+    tries = search(first, wanted, solver, allowed)
+    course = follow(tries, before, first, goal.iterations, report, solver, recipe, callbacks)
+    missed = mismatch(course.after.flows[0], wanted)
     nearest = (
         f"the nearest blade found misses it by {missed:.2g} in rms Mach number, and {allowed:.2g} is allowed"
     )

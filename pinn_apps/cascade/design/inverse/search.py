@@ -17,17 +17,35 @@ from pinn_apps.cascade.performance.surface import stations
 from pinn_apps.errors import InputError
 
 # Misses count in shares of the target's mean Mach number, and so do these prices of a unit of control.
-_FIRST_DAMPING, _MOST_DAMPING, _PER_ROUGHNESS = 3e-3, 0.3, 5e-4
+_FIRST_DAMPING, _MOST_DAMPING, _PER_ROUGHNESS, _PER_HIDDEN_ROUGHNESS = 3e-3, 0.3, 5e-4, 7e-3
 _LARGE_MISS = 0.02  # beyond it a miss counts in proportion, so that a spike at the nose cannot rule the fit
 _LEAST_GAIN = 0.04  # of the cost
 _WEIGHTS = np.gradient(PLACES) / np.gradient(PLACES).sum() / 2
 
 
-def search(here: Candidate, target: Target, solver: BladeSolver) -> Iterator[tuple[Candidate, Candidate]]:
-    """Each blade that it tries, with the best so far, until no gain is left."""
+def search(
+    here: Candidate, target: Target, solver: BladeSolver, tolerance: float
+) -> Iterator[tuple[Candidate, Candidate]]:
+    """Each blade that it tries, with the best so far.
+
+    Boundary layers hide ripples near the tail, so a viscous flow gets a smoother blade if one will do.
+    """
+    if here.flows[0].case.settings.viscous:
+        for tried in _descent(here, target, solver, _PER_HIDDEN_ROUGHNESS):
+            here = tried[1]
+            yield tried
+        if mismatch(here.flows[0], target) <= tolerance:
+            return
+    yield from _descent(here, target, solver, _PER_ROUGHNESS)
+
+
+def _descent(
+    here: Candidate, target: Target, solver: BladeSolver, price: float
+) -> Iterator[tuple[Candidate, Candidate]]:
+    """Until no gain is left, at this price of roughness."""
     damping, model = _FIRST_DAMPING, None
     while damping < _MOST_DAMPING:
-        fresh, model, now = model is None, model or _Model(here, target), _cost(here, target)
+        fresh, model, now = model is None, model or _Model(here, target, price), _cost(here, target, price)
         step, hoped = model.best_step(damping)
         if fresh and hoped > (1 - _LEAST_GAIN) * now:  # it may be only the damping that holds it back
             step, hoped = model.best_step(damping := damping / 10)
@@ -38,7 +56,7 @@ def search(here: Candidate, target: Target, solver: BladeSolver) -> Iterator[tup
         except InputError:  # the blades overlap, or their file would be refused
             damping = max(3 * damping, _FIRST_DAMPING)
             continue
-        found = _cost(trial, target)
+        found = _cost(trial, target, price)
         if (trial.trusted, -found) > (here.trusted, -now) and np.isfinite(found):
             damping /= 3 if now - found > (now - hoped) / 2 else 1
             here, model = trial, None
@@ -60,8 +78,8 @@ def mismatch(flow: CascadeFlow, target: Target) -> float:
 class _Model:
     """The wall and the signed speed along it, taken as linear in the controls."""
 
-    def __init__(self, here: Candidate, target: Target) -> None:
-        flow, self.controls, self.target = here.flows[0], here.shape.controls, target
+    def __init__(self, here: Candidate, target: Target, price: float) -> None:
+        flow, self.controls, self.target, self.price = here.flows[0], here.shape.controls, target, price
         self.gas, nudged = flow.case.gas, nudged_cases(flow.case, here.shape)
         x = _abscissa(flow.case, target)
         self.x = Linear(x, (np.array([_abscissa(case, target) for case in nudged]) - x) / NUDGE)
@@ -74,7 +92,7 @@ class _Model:
 
         def residuals(step: np.ndarray) -> np.ndarray:
             mach = self.gas.mach(abs(self.speed(step)).clip(max=self.gas.speed_at_mach(2.0)))
-            return _residuals(self.target, self.x(step), mach, self.controls + step)
+            return _residuals(self.target, self.x(step), mach, self.controls + step, self.price)
 
         step = least_squares(
             lambda step: np.r_[residuals(step), damping * step], 0 * self.controls, ftol=1e-3, max_nfev=30
@@ -86,12 +104,14 @@ def _abscissa(case: CascadeCase, target: Target) -> np.ndarray:
     return target.abscissa(case.section.wall(stations(case.section)), case.row.direction)
 
 
-def _residuals(target: Target, x: np.ndarray, mach: np.ndarray, controls: np.ndarray) -> np.ndarray:
+def _residuals(
+    target: Target, x: np.ndarray, mach: np.ndarray, controls: np.ndarray, price: float
+) -> np.ndarray:
     misses = target.misses(x, mach) / target.mach.mean()
     softened = misses * np.sqrt(2 / (1 + np.hypot(1, misses / _LARGE_MISS)))
-    return np.r_[(softened * np.sqrt(_WEIGHTS)).ravel(), _PER_ROUGHNESS * roughness(controls)]
+    return np.r_[(softened * np.sqrt(_WEIGHTS)).ravel(), price * roughness(controls)]
 
 
-def _cost(blade: Candidate, target: Target) -> float:
-    residuals = _residuals(target, *distribution(blade.flows[0], target), blade.shape.controls)
+def _cost(blade: Candidate, target: Target, price: float) -> float:
+    residuals = _residuals(target, *distribution(blade.flows[0], target), blade.shape.controls, price)
     return float(np.nan_to_num(np.linalg.norm(residuals), nan=np.inf))
