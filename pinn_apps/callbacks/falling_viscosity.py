@@ -21,7 +21,7 @@ class FallingViscosity(dde.callbacks.Callback):
         falls: int = 5,
         period: int = 1000,
         hold: int = 0,
-        ready: Callable[[], bool] = lambda: True,
+        ready: Callable[[], bool] | None = None,
         patience: int = 0,
     ) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class FallingViscosity(dde.callbacks.Callback):
         self.steps += 1
         if viscosity >= self.viscosity:
             return
-        if self._waited + self.period <= self.patience and not self.ready():
+        if self._waited + self.period <= self.patience and self.ready and not self.ready():
             self._waited += self.period
         else:
             self.viscosity = viscosity
