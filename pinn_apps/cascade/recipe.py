@@ -50,7 +50,7 @@ class Coupling(Settings):
     first_steps: PositiveInt  # of the first pass, which has no displacement
     brief_steps: PositiveInt
     final_within: PositiveFloat  # times the limits of the coupling's checks; then passes train in full
-    final_below_mach: PositiveFloat  # a peak under which the second pass does so anyway
+    final_below_mach: PositiveFloat  # a peak under which they do so anyway, if the network nearly fits
     settling_slack: PositiveFloat  # the layers are known less closely than an inviscid flow settles
 
 

@@ -58,12 +58,9 @@ class WakeNetwork(JetNetwork):
         self.offset = self.tensor([offsets.get(name, 0) for name in self.names])
         self.gain = self.tensor([self.speed if name == "p" else 1 for name in self.names])
         self.half = self.tensor(scales.points(region.high))
-        self._derivatives = torch.cat([torch.diag(1 / self.half), 0 * self.half[None]])[
-            :, None
-        ]  # of x / half
-        self._offset_jet = torch.nn.functional.pad(self.offset[None], (0, 0, 0, len(self._derivatives)))[
-            :, None
-        ]
+        slopes = torch.cat([torch.diag(1 / self.half), 0 * self.half[None]])  # of x / half
+        self._derivatives = slopes[:, None]
+        self._offset_jet = torch.nn.functional.pad(self.offset[None], (0, 0, 0, len(slopes)))[:, None]
         self.mirrors = [
             _Mirror(
                 axis,
