@@ -2,7 +2,6 @@
 
 import builtins
 import contextlib
-import gc
 import importlib
 import pkgutil
 import sys
@@ -18,22 +17,9 @@ def lazy_exports(package: str, modules: Mapping[str, str]) -> Callable[[str], An
     def find(name: str) -> Any:
         if name not in modules:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        with _collector_paused():
-            return getattr(importlib.import_module(f"{package}.{modules[name]}"), name)
+        return getattr(importlib.import_module(f"{package}.{modules[name]}"), name)
 
     return find
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """It takes a fifth of the time of PyTorch's import, and finds nothing."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 @contextlib.contextmanager
